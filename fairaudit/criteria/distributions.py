@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.criteria import means, rates
 from fairaudit.criteria.declaration import Asked, Category, CriterionOptions, Family, criterion
@@ -128,7 +128,9 @@ def _series(ranks: Ranks, groups: Groups, who: _People) -> Series:
     value = shares[:, cells]
 
     def pointwise(alpha: float, growth: float) -> tuple[Array, Array]:
-        margin = quotient(1 - special.ndtri(alpha) * np.sqrt(size * growth), 2 * size * growth)
+        margin = quotient(
+            1 - scipy.special.ndtri(alpha) * np.sqrt(size * growth), 2 * size * growth
+        )
         return value - margin, value + margin
 
     def band(alpha: float, growth: float) -> tuple[Array, Array]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.criteria.measurement import by_group
 from fairaudit.stats.moments import Moments, Sample
@@ -90,6 +90,8 @@ def _dmod(focal: Sample, reference: Sample) -> tuple[Array, Array]:
     shift = shift - focal.mean(LABEL)
     spread = np.abs(slope - focal.slope(LABEL, SCORE)) * focal.sd(SCORE)
     z = np.clip(quotient(shift, spread), -40, 40)
-    folded = spread * np.sqrt(2 / np.pi) * np.exp(-(z**2) / 2) + shift * special.erf(z / np.sqrt(2))
+    folded = spread * np.sqrt(2 / np.pi) * np.exp(-(z**2) / 2) + shift * scipy.special.erf(
+        z / np.sqrt(2)
+    )
     unsigned = np.where(spread > 0, folded, np.abs(shift))
     return quotient(shift, reference.sd(LABEL)), quotient(unsigned, reference.sd(LABEL))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
+import scipy
 from pydantic import Field as Constraint
-from scipy import special
 
 from fairaudit.criteria import rates
 from fairaudit.criteria.declaration import (
@@ -125,7 +125,7 @@ def _in_normal_tail(groups: Groups, cutoff: Array) -> Scans[_AtCutoff]:
         return quotient(predicted(sample, cutoff) - success, error)
 
     return _AtCutoff(
-        smooth(z, moments, fitted=2).through(special.ndtr),
+        smooth(z, moments, fitted=2).through(scipy.special.ndtr),
         f"the normal tail above {plain(label.threshold)} around each group's own line",
         "no line with any error around it",
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.stats.totals import Array, Totals, quotient
 
@@ -127,8 +127,8 @@ def _lower_share(
         a, b = size * t / top, size * (1 - t / top)
         # The incomplete beta function is slow to invert where it is as good as normal.
         large = np.minimum(a, b) > _NEARLY_NORMAL
-        exact = top * special.betaincinv(np.where(large, 1, a), np.where(large, 1, b), alpha)
-        normal = t + special.ndtri(alpha) * np.sqrt(scatter) / total
+        exact = top * scipy.special.betaincinv(np.where(large, 1, a), np.where(large, 1, b), alpha)
+        normal = t + scipy.special.ndtri(alpha) * np.sqrt(scatter) / total
         return np.asarray(np.nan_to_num(np.where(large, normal, exact), nan=0.0))
 
 
@@ -215,9 +215,9 @@ def student(
     def limits(alpha: float, growth: float) -> tuple[Array, Array]:
         with np.errstate(all="ignore"):
             degrees = (freedom + 1) * growth - 1
-            t = -special.stdtrit(np.where(degrees >= 0.5, degrees, np.nan), alpha)
+            t = -scipy.special.stdtrit(np.where(degrees >= 0.5, degrees, np.nan), alpha)
             steps = np.stack(np.broadcast_arrays(down, up, value)[:2]) / growth
-            error, z = np.sqrt(variance / growth + steps**2), -special.ndtri(alpha)
+            error, z = np.sqrt(variance / growth + steps**2), -scipy.special.ndtri(alpha)
             # Where the variance comes from rare jumps of one step, the far tail is Poisson's and
             # not Student's. The second term is Cornish and Fisher's allowance for that.
             margin = steps + np.maximum(t * error, z * error + steps * (z**2 - 1) / 3)

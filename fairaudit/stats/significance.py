@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.stats.totals import Array, quotient
 
@@ -38,7 +38,7 @@ def fisher_p(hits: float, misses: float, other_hits: float, other_misses: float)
 def _log_hypergeometric(hits: Array, own: float, marked: float, total: float) -> Array:
     """Up to a constant."""
     cells = (hits, own - hits, marked - hits, total - own - marked + hits)
-    return np.asarray(-sum(special.gammaln(cell + 1) for cell in cells))
+    return np.asarray(-sum(scipy.special.gammaln(cell + 1) for cell in cells))
 
 
 def pooled_z(rate: Array, n: Array, other_rate: Array, other_n: Array) -> tuple[Array, Array]:
@@ -46,7 +46,7 @@ def pooled_z(rate: Array, n: Array, other_rate: Array, other_n: Array) -> tuple[
     common = quotient(rate * n + other_rate * other_n, n + other_n)
     variance = np.maximum(common * (1 - common), 0) * (quotient(1, n) + quotient(1, other_n))
     z = quotient(rate - other_rate, np.sqrt(variance))
-    return z, 2 * special.ndtr(-np.abs(z))
+    return z, 2 * scipy.special.ndtr(-np.abs(z))
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def mantel_haenszel(a: Array, b: Array, c: Array, d: Array) -> MantelHaenszel:
         log_odds_se=np.sqrt(log_variance),
         chi2=chi2,
         chi2_uncorrected=quotient(excess**2, variance),
-        p=special.chdtrc(1, chi2),
+        p=scipy.special.chdtrc(1, chi2),
     )
 
 
@@ -99,7 +99,7 @@ def f_test(gain: float, error: float, added: float, freedom: float) -> dict[str,
     if not (error > 0 and freedom > 0 and added > 0 and np.isfinite(gain)):
         return None
     f = max(gain, 0) / added / (error / freedom)
-    return {"f": f, "df1": added, "df2": freedom, "p": special.fdtrc(added, freedom, f)}
+    return {"f": f, "df1": added, "df2": freedom, "p": scipy.special.fdtrc(added, freedom, f)}
 
 
 def benjamini_hochberg(p: Array) -> Array:

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.analyses.dif.matching import Responses
 from fairaudit.analyses.dif.tallies import FOCAL, REFERENCE
@@ -104,7 +104,7 @@ def mean_test(strata: Responses, scores: Array) -> MeanTest:
     difference = float(quotient(focal @ gaps, focal.sum()))
     se = quotient(np.sqrt(focal**2 @ gap_variance), focal.sum())
     sd = np.sqrt(_variance(strata.counts.sum(axis=(0, 1)), scores))
-    effect, p = float(quotient(difference, sd)), float(special.chdtrc(1, chi2))
+    effect, p = float(quotient(difference, sd)), float(scipy.special.chdtrc(1, chi2))
     ets_class = _class(p, abs(effect) > MODERATE_EFFECT, abs(effect) > LARGE_EFFECT)
     return MeanTest(chi2, p, difference, effect, float(quotient(se, sd)), ets_class)
 
@@ -138,7 +138,7 @@ def scheuneman(responses: Responses) -> Scheuneman | None:
     intervals[-1] += pending
     cells = [(table[:, 1], _expected_right(table)) for table in intervals]
     chi2 = float(sum(((right - expected) ** 2 / expected).sum() for right, expected in cells))
-    return Scheuneman(chi2, len(cells) - 1, float(special.chdtrc(len(cells) - 1, chi2)))
+    return Scheuneman(chi2, len(cells) - 1, float(scipy.special.chdtrc(len(cells) - 1, chi2)))
 
 
 def _is_enough(table: Array) -> bool:

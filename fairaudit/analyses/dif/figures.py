@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.analyses.dif.contingency import mean_test, odds_test, scheuneman
 from fairaudit.analyses.dif.logistic import logistic
@@ -48,7 +48,7 @@ def item_figures(responses: Responses, strata: Responses, confidence: float) -> 
         "strata": int(shared.sum()),
     }
     undefined: dict[str, str] = {}
-    z = float(special.ndtri((1 + confidence) / 2))
+    z = float(scipy.special.ndtri((1 + confidence) / 2))
     if len(responses.scores) == 2:
         figures = _odds_figures(strata, z, undefined)
         figures |= _logistic_figures(responses, undefined)
@@ -118,11 +118,11 @@ def _logistic_figures(responses: Responses, undefined: dict[str, str]) -> Figure
     both = fit.uniform_chi2 + fit.nonuniform_chi2
     return {
         "logistic_chi2": both,
-        "logistic_p": special.chdtrc(2, both),
+        "logistic_p": scipy.special.chdtrc(2, both),
         "logistic_uniform_chi2": fit.uniform_chi2,
-        "logistic_uniform_p": special.chdtrc(1, fit.uniform_chi2),
+        "logistic_uniform_p": scipy.special.chdtrc(1, fit.uniform_chi2),
         "logistic_nonuniform_chi2": fit.nonuniform_chi2,
-        "logistic_nonuniform_p": special.chdtrc(1, fit.nonuniform_chi2),
+        "logistic_nonuniform_p": scipy.special.chdtrc(1, fit.nonuniform_chi2),
         "logistic_delta_r2": fit.delta_r2,
         "logistic_gap": fit.gap,
         "logistic_separated": fit.separated,

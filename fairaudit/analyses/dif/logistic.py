@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.analyses.dif.matching import Responses
 from fairaudit.analyses.dif.tallies import FOCAL
@@ -42,7 +42,9 @@ def logistic(responses: Responses) -> Logistic | None:
     empty, matched, shifted, full = np.minimum.accumulate([deviance for deviance, _ in fits])
     n, focal = responses.n.sum(), side == FOCAL
     own, coefficients = design[focal], fits[-1][1]
-    gaps = special.expit(own @ coefficients) - special.expit(own[:, :2] @ coefficients[:2])
+    gaps = scipy.special.expit(own @ coefficients) - scipy.special.expit(
+        own[:, :2] @ coefficients[:2]
+    )
     return Logistic(
         uniform_chi2=matched - shifted,
         nonuniform_chi2=shifted - full,
@@ -71,7 +73,9 @@ def _fit(design: Array, right: Array, wrong: Array) -> tuple[float, Array]:
 
     def deviance(coefficients: Array) -> float:
         odds = design @ coefficients
-        return float(-2 * (right @ special.log_expit(odds) + wrong @ special.log_expit(-odds)))
+        return float(
+            -2 * (right @ scipy.special.log_expit(odds) + wrong @ scipy.special.log_expit(-odds))
+        )
 
     coefficients = np.zeros(design.shape[1])
     start = least = deviance(coefficients)
@@ -85,7 +89,7 @@ def _fit(design: Array, right: Array, wrong: Array) -> tuple[float, Array]:
 
 def _newton_step(design: Array, right: Array, wrong: Array, coefficients: Array) -> Array:
     odds = design @ coefficients
-    hit, miss = special.expit(odds), special.expit(-odds)
+    hit, miss = scipy.special.expit(odds), scipy.special.expit(-odds)
     information = design.T @ (design * ((right + wrong) * hit * miss)[:, None])
     # On a common scale, so that a term with little information is not lost in rounding.
     scale = np.sqrt(np.maximum(information.diagonal(), 1e-200))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.stats.estimates import student
 from fairaudit.stats.totals import Array, Totals, quotient
@@ -38,7 +38,7 @@ class Matched:
             return 1.0
         excess = np.maximum(np.abs(self.difference) - self.step, 0)
         t = (excess / np.sqrt(self.variance + self.step**2)).max()
-        return min(2 * self.tests * float(special.stdtr(self.freedom, -t)), 1.0)
+        return min(2 * self.tests * float(scipy.special.stdtr(self.freedom, -t)), 1.0)
 
     @property
     def tests(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.analyses.subgroups.lattice import Lattice, membership
 from fairaudit.analyses.subgroups.measuring import Sets, Yardstick
@@ -64,7 +64,7 @@ class _Overlaps:
         further = (own - others) * np.sign(finding.subgroup.value - finding.subgroup.others_value)
         z = self.yardstick.z(further, further, quotient(1, weight.sum()))[finding.component, 0]
         beyond = self.yardstick.gap(own, others) > self.yardstick.rule.epsilon
-        return bool(beyond and z > -special.ndtri(alpha))
+        return bool(beyond and z > -scipy.special.ndtri(alpha))
 
 
 def confirm(

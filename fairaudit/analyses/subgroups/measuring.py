@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.criteria.decisions import CONFUSION
 from fairaudit.criteria.declaration import Asked
@@ -155,7 +155,9 @@ class Yardstick:
     @cached_property
     def _variance(self) -> Array:
         """Of one person, by component, read back from everyone's limits at one standard error."""
-        limits = [series.estimate.limits(special.ndtr(-1), 1.0) for series in self.whole.series]
+        limits = [
+            series.estimate.limits(scipy.special.ndtr(-1), 1.0) for series in self.whole.series
+        ]
         error = quotient(np.array([(high - low) / 2 for low, high in limits]), self.scale)
         with np.errstate(invalid="ignore"):
             return np.asarray(error**2 * self.rough(self._everyone).size)

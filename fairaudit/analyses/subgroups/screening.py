@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.analyses.subgroups.lattice import Conjunction, Lattice, Some, outside
 from fairaudit.analyses.subgroups.measuring import Rough, Sets, Yardstick
@@ -118,7 +118,7 @@ def _needless(
         side = np.sign(strength[:, child])
         further = side * (own.value[:, child] - own.value[:, parent])
         per_size = quotient(1, own.size[:, child]) - quotient(1, own.size[:, parent])
-        stands_out = yardstick.z(further, further, per_size) > -special.ndtri(alpha)
+        stands_out = yardstick.z(further, further, per_size) > -scipy.special.ndtri(alpha)
         as_strong = side * strength[:, parent] >= _NEARLY_AS_STRONG * np.abs(strength[:, child])
         needless[:, child] |= as_strong & ~stands_out
     return needless

@@ -1,7 +1,7 @@
 """The search for group cut-offs at which one quantity is level across the groups."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from fairaudit.criteria.marginal import EinhornBassOptions, predicted
 from fairaudit.stats.moments import Moments, Sample
@@ -84,4 +84,4 @@ def _normal_tail(plan: Plan, paired: Moments, at: Array) -> Array:
     size = own.totals.n / own.totals.typical_weight
     variance = own.sample.residual_variance(LABEL, SCORE) * quotient(size, np.maximum(size - 2, 0))
     z = quotient(predicted(own.sample, at) - success, np.sqrt(variance))
-    return np.asarray(special.ndtr(z))
+    return np.asarray(scipy.special.ndtr(z))
