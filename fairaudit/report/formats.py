@@ -1,7 +1,17 @@
 """Each output format's files."""
 
+from collections.abc import Collection
+
 from fairaudit.config.report import Format
 from fairaudit.result.audit import Result
+
+
+def prepare(formats: Collection[Format]) -> None:
+    """Load the code and the templates that `render` will need. Another thread may do this."""
+    if "html" in formats or "pdf" in formats:
+        from fairaudit.report.html import load_templates
+
+        load_templates()
 
 
 def render(result: Result, format: Format) -> dict[str, bytes]:

@@ -46,6 +46,13 @@ def notebook_html(result: Result) -> str:
     )
 
 
+def load_templates() -> None:
+    """Compile the bundled templates, which every later report then reuses."""
+    bundled = environment(None)
+    for name in bundled.list_templates():
+        bundled.get_template(name)
+
+
 def _context(reading: Reading, spare: int) -> dict[str, Any]:
     result = reading.result
     sections = all_sections(reading)

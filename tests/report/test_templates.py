@@ -2,6 +2,8 @@ import pytest
 from PIL import Image
 
 from fairaudit.errors import AuditError
+from fairaudit.report.environment import environment
+from fairaudit.report.formats import prepare, render
 from fairaudit.report.html import report_html
 from fairaudit.result.audit import Result
 from tests.report import audits
@@ -72,6 +74,14 @@ def test_the_bundled_templates_give_the_same_report_in_the_sandbox(folder):
     stored["provenance"]["config"]["report"]["template"] = str(folder)
 
     assert report_html(Result.model_validate(stored)) == plain
+
+
+def test_after_preparing_no_template_is_read_again(monkeypatch):
+    environment(None).cache.clear()
+    prepare(["html"])
+    monkeypatch.setattr(environment(None).loader, "searchpath", [])
+
+    assert b"Sign-off" in render(result(check(RATES)), "html")["report.html"]
 
 
 def test_a_missing_template_folder_is_refused(folder):
