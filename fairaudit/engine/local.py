@@ -5,17 +5,16 @@ rows, even if the source is a stream or a table that is being written to.
 """
 
 import os
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from fairaudit.engine.spool import Spool
-from fairaudit.stats.totals import Array
+from fairaudit.engine.spool import Buckets, Spool
 from fairaudit.tally.rows import Rows, Weighting, slices
 from fairaudit.tally.scans import AnyRequest, Request, ShuffledRequest
 
@@ -30,7 +29,6 @@ MOST_ROWS = 1 << 18
 THREADS = min(os.cpu_count() or 1, 4)
 
 Fetch = Callable[[], Rows]
-Buckets = dict[int, list[Callable[[], list[Array]]]]
 
 
 class LocalEngine:
@@ -54,23 +52,24 @@ class LocalEngine:
 
     def scan(self, requests: list[AnyRequest]) -> list[Any]:
         merged: dict[AnyRequest, Any] = {}
-        buckets: dict[AnyRequest, Buckets] = defaultdict(lambda: defaultdict(list))
-        with closing(Spool(MEMORY_BUDGET // 2)) as pieces:
+        with ExitStack() as files:
+            shuffled = {
+                request: files.enter_context(closing(Buckets(MEMORY_BUDGET // 2)))
+                for request in requests
+                if isinstance(request, ShuffledRequest)
+            }
             for answers in _in_order(partial(_tally, requests), self._batches()):
                 self._on_batch()
                 for request, answer in zip(requests, answers, strict=True):
-                    if isinstance(request, Request):
-                        merged[request] = (
-                            merged[request].merge(answer) if request in merged else answer
-                        )
-                        continue
-                    for bucket, piece in answer.items():
-                        size = sum(array.nbytes for array in piece)
-                        buckets[request][bucket].append(pieces.keep(piece, size))
-            for request in requests:
-                if isinstance(request, ShuffledRequest):
-                    tallies = _in_order(partial(_tally_bucket, request), buckets[request].values())
-                    merged[request] = reduce(lambda first, second: first.merge(second), tallies)
+                    if isinstance(request, ShuffledRequest):
+                        shuffled[request].add(answer)
+                    elif request in merged:
+                        merged[request] = merged[request].merge(answer)
+                    else:
+                        merged[request] = answer
+            for request, buckets in shuffled.items():
+                tallies = _in_order(partial(_tally_bucket, request, buckets), buckets.numbers)
+                merged[request] = reduce(lambda first, second: first.merge(second), tallies)
         return [merged[request] for request in requests]
 
     def _batches(self) -> Iterator[Fetch]:
@@ -95,8 +94,8 @@ def _tally(requests: list[AnyRequest], fetch: Fetch) -> list[Any]:
         rows.forget()
 
 
-def _tally_bucket(request: ShuffledRequest[Any], pieces: list[Callable[[], list[Array]]]) -> Any:
-    return request.tally_bucket([fetch() for fetch in pieces])
+def _tally_bucket(request: ShuffledRequest[Any], buckets: Buckets, bucket: int) -> Any:
+    return request.tally_bucket(buckets.pieces(bucket))
 
 
 def _in_order(function: Callable[[T], U], inputs: Iterable[T]) -> Iterator[U]:

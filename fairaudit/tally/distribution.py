@@ -9,12 +9,14 @@ from fairaudit.stats.totals import Array, run_starts
 from fairaudit.tally.keys import Edges
 from fairaudit.tally.rows import Expression, Rows
 from fairaudit.tally.scans import Request, Scans, scan
+from fairaudit.tally.sorting import Sorted, in_order
 
 EXACT_VALUES = 32_768
 _FLOAT_DIGITS = 17
 _ZOOM_BITS = 32
 _ZOOM_CELLS = 4096
 _CELLS_IN_A_RANGE = 64
+_PINNED_AT_ONCE = 1 << 17
 ROUNDING = 1e-12
 """A cumulative weight within this share of a target has reached it."""
 
@@ -26,6 +28,15 @@ class Distribution:
     low: Array
     high: Array
     weight: Array
+    sums: Array
+    """The weighted sum of each cell's values."""
+
+    def __getitem__(self, cells: Array) -> "Distribution":
+        return Distribution(self.low[cells], self.high[cells], self.weight[cells], self.sums[cells])
+
+    def beside(self, other: "Distribution") -> "Distribution":
+        """The cells of both, which the caller must put in order."""
+        return Distribution(*map(np.append, vars(self).values(), vars(other).values()))
 
     @property
     def total(self) -> float:
@@ -45,21 +56,22 @@ class Distribution:
         """Their key's codes are the cells' positions."""
         return Edges.at(self.low[1:])
 
-    def joined(self, starts: Array) -> "Distribution":
-        """Merge runs of cells, given where each run starts."""
-        return Distribution(
-            np.minimum.reduceat(self.low, starts),
-            np.maximum.reduceat(self.high, starts),
-            np.add.reduceat(self.weight, starts),
-        )
+    def joined(self, cell: Array) -> "Distribution":
+        """Merge cells, given the new cell of each. New cells are numbered from 0, with no gap."""
+        weight, sums = np.bincount(cell, self.weight), np.bincount(cell, self.sums)
+        low, high = np.full(len(weight), np.inf), np.full(len(weight), -np.inf)
+        np.minimum.at(low, cell, self.low)
+        np.maximum.at(high, cell, self.high)
+        return Distribution(low, high, weight, sums)
 
     def coarsened(self, cells: int, keep: Array | None = None) -> "Distribution":
         """About `cells` cells of equal weight. Heavy cells, and those to `keep`, stay apart."""
         alone = self.weight * cells >= self.total
         if keep is not None:
             alone[keep] = True
-        starts = np.flatnonzero(alone | np.append(True, alone[:-1]))
-        return self.joined(np.union1d(starts, run_starts(equal_bins(self.weight, cells))))
+        starts = alone | np.append(True, alone[:-1])
+        starts[run_starts(equal_bins(self.weight, cells))] = True
+        return self.joined(np.cumsum(starts) - 1)
 
     def cell_at(self, weight_below: Array) -> Array:
         """The first cell by whose end the cumulative weight has reached each target."""
@@ -96,20 +108,17 @@ class Sketched:
         shift = max(self.shift, other.shift)
         numbers = np.concatenate([s.numbers >> (shift - s.shift) for s in (self, other)])
         order = np.argsort(numbers, kind="stable")
-        one, two = self.distribution, other.distribution
-        cells = Distribution(
-            np.concatenate([one.low, two.low])[order],
-            np.concatenate([one.high, two.high])[order],
-            np.concatenate([one.weight, two.weight])[order],
-        )
         numbers, starts, extra = _fitted(numbers[order], self.capacity)
-        return Sketched(numbers, cells.joined(starts), self.capacity, shift + extra)
+        cell = np.empty(len(order), np.intp)
+        cell[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
+        cells = self.distribution.beside(other.distribution).joined(cell)
+        return Sketched(numbers, cells, self.capacity, shift + extra)
 
     def of_sizes(self) -> Distribution:
         """Of the absolute values. A cell's mirror image has the bits of its number inverted."""
-        cells, below = self.distribution, self.numbers < 0
-        mirrored = Distribution(-cells.high[below], -cells.low[below], cells.weight[below])
-        others = Distribution(cells.low[~below], cells.high[~below], cells.weight[~below])
+        below = self.numbers < 0
+        cells, others = self.distribution[below], self.distribution[~below]
+        mirrored = Distribution(-cells.high, -cells.low, cells.weight, -cells.sums)
         negative = Sketched(~self.numbers[below], mirrored, self.capacity)
         return negative.merge(Sketched(self.numbers[~below], others, self.capacity)).distribution
 
@@ -133,29 +142,13 @@ def _ordinal(values: Array) -> Array:
     return np.asarray(bits ^ ((bits >> 63) & np.iinfo(np.int64).max))
 
 
-def in_order(values: Array, weight: Array | None) -> tuple[Array, Array | None]:
-    """The values sorted, with their weights, and without NaN."""
-    if weight is None:
-        values = np.sort(values)
-    else:
-        order = np.argsort(values)
-        values, weight = values[order], weight[order]
-    count = np.searchsorted(values, np.nan)
-    return values[:count], None if weight is None else weight[:count]
-
-
-def run_weights(starts: Array, count: int, weight: Array | None) -> Array:
-    """The weight of each run among `count` sorted rows."""
-    if weight is None:
-        return np.diff(starts, append=count).astype(np.float64)
-    return np.add.reduceat(weight, starts)
-
-
-def _sketched(values: Array, weight: Array | None, numbers: Array, capacity: int) -> Sketched:
-    numbers, starts, shift = _fitted(numbers, capacity)
+def sketched(own: Sorted, capacity: int, numbers: Array | None = None) -> Sketched:
+    """`numbers` rise with the values. By default they are the values' own bits."""
+    values = own.values
+    numbers, starts, shift = _fitted(_ordinal(values) if numbers is None else numbers, capacity)
     ends = np.append(starts[1:], len(values))[: len(starts)] - 1
-    weights = run_weights(starts, len(values), weight)
-    cells = Distribution(values[starts] + 0.0, values[ends] + 0.0, weights)
+    low, high = values[starts] + 0.0, values[ends] + 0.0
+    cells = Distribution(low, high, own.run_weights(starts), own.run_sums(starts))
     return Sketched(numbers, cells, capacity, shift)
 
 
@@ -170,8 +163,7 @@ class Sketch(Request[Sketched]):
     capacity: int = EXACT_VALUES
 
     def tally(self, rows: Rows) -> Sketched:
-        values, weight = in_order(rows[self.values], rows.weight)
-        return _sketched(values, weight, _ordinal(values), self.capacity)
+        return sketched(in_order(rows, self.values), self.capacity)
 
 
 @dataclass(frozen=True)
@@ -183,11 +175,11 @@ class Zoom(Request[Sketched]):
     """Each cell's least value, and the next float after its greatest."""
     bits: int
     """Each cell is cut into at most 2 to this power."""
+    capacity: int
 
     def tally(self, rows: Rows) -> Sketched:
-        inside = self.ranges.between_pairs(rows[self.values])
-        weight = None if rows.weight is None else rows.weight[inside]
-        values, weight = in_order(rows[self.values][inside], weight)
+        inside = in_order(rows, self.values, (self.ranges.locate(rows[self.values]) & 1) == 1)
+        values = inside.values
         first, past = _ordinal(self.ranges.array).reshape(-1, 2).T
         bits = self.bits
         widths = [
@@ -196,8 +188,7 @@ class Zoom(Request[Sketched]):
         shifts = np.maximum(np.array(widths) - bits, 0).astype(np.uint64)
         cell = np.searchsorted(self.ranges.array[::2], values, side="right") - 1
         piece = (_ordinal(values) - first[cell]).view(np.uint64) >> shifts[cell]
-        capacity = max(_ZOOM_CELLS, _CELLS_IN_A_RANGE * len(first))
-        return _sketched(values, weight, (cell << bits) + piece.view(np.int64), capacity)
+        return sketched(inside, self.capacity, (cell << bits) + piece.view(np.int64))
 
 
 def distribution_of(values: Expression) -> Scans[Distribution]:
@@ -205,16 +196,17 @@ def distribution_of(values: Expression) -> Scans[Distribution]:
 
 
 def zoomed(
-    values: Expression, known: Distribution, cells: Array, bits: int = _ZOOM_BITS
+    values: Expression, known: Distribution, cells: Array, bits: int = _ZOOM_BITS, room: int = 0
 ) -> Scans[Distribution]:
-    """The same distribution, with the cells marked in `cells` cut finer."""
+    """The same distribution, with the cells marked in `cells` cut finer.
+
+    The finer cells may number `room`, or by default some thousands.
+    """
     ranges = np.column_stack([known.low[cells], np.nextafter(known.high[cells], np.inf)])
-    fine = (yield from scan(Zoom(values, Edges.at(ranges.ravel()), bits))).distribution
-    low = np.concatenate([known.low[~cells], fine.low])
-    order = np.argsort(low)
-    high = np.concatenate([known.high[~cells], fine.high])
-    weight = np.concatenate([known.weight[~cells], fine.weight])
-    return Distribution(low[order], high[order], weight[order])
+    capacity = max(room, _ZOOM_CELLS, _CELLS_IN_A_RANGE * len(ranges))
+    fine = yield from scan(Zoom(values, Edges.at(ranges.ravel()), bits, capacity))
+    every = known[~cells].beside(fine.distribution)
+    return every[np.argsort(every.low)]
 
 
 def pinned(values: Expression, known: Distribution, weight_below: Array) -> Scans[Distribution]:
@@ -224,7 +216,9 @@ def pinned(values: Expression, known: Distribution, weight_below: Array) -> Scan
         wanted[known.cell_at(weight_below)] = True
         if not (wanted := wanted & known.mixed).any():
             return known
-        known = yield from zoomed(values, known, wanted)
+        # Where the cells hold few enough rows to list them all, this pass is the last.
+        few = known.weight[wanted].sum() <= _PINNED_AT_ONCE
+        known = yield from zoomed(values, known, wanted, room=_PINNED_AT_ONCE if few else 0)
 
 
 def quantiles(values: Expression, known: Distribution, shares: Array) -> Scans[Array]:

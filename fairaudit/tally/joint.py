@@ -7,13 +7,14 @@ import numpy as np
 
 from fairaudit.stats.moments import Moments
 from fairaudit.stats.totals import Array, Totals
-from fairaudit.tally.distribution import Sketch, Sketched
+from fairaudit.tally.distribution import Sketch, Sketched, sketched
 from fairaudit.tally.groups import Groups
 from fairaudit.tally.keys import Key
 from fairaudit.tally.plan import NEGATIVE, NO_LABEL, POSITIVE, Plan, standardised
 from fairaudit.tally.powers import moments_from, powers
-from fairaudit.tally.rows import derive
-from fairaudit.tally.scans import Scans, scan
+from fairaudit.tally.rows import Expression, Rows, derive
+from fairaudit.tally.scans import Request, Scans, scan
+from fairaudit.tally.sorting import Sorted, by_label
 
 _ERROR_CELLS = 8192
 
@@ -79,7 +80,26 @@ def error_range(plan: Plan) -> tuple[float, float]:
 
 def error_sketch(plan: Plan) -> Scans[Sketched]:
     """Score less label, in enough cells to start the search for an exact quantile."""
+    score, label = plan.required()
+    if label.binary and label.outcome.codes:
+        return scan(_BinaryErrors(score.order, score.offset, label.outcome.codes))
     return scan(Sketch(plan.error, _ERROR_CELLS))
+
+
+@dataclass(frozen=True)
+class _BinaryErrors(Request[Sketched]):
+    """The same as a `Sketch` of the errors, from scores that the ideals have sorted already."""
+
+    order: Expression
+    offset: float
+    outcome: Expression
+
+    def tally(self, rows: Rows) -> Sketched:
+        negatives, positives = (
+            sketched(Sorted(own.values - (label - self.offset), own.weight), _ERROR_CELLS)
+            for label, own in enumerate(by_label(rows, self.order, self.outcome))
+        )
+        return negatives.merge(positives)
 
 
 def errors_of(groups: Groups) -> Scans[Errors]:
@@ -103,9 +123,11 @@ def errors_of(groups: Groups) -> Scans[Errors]:
 
 
 def _log_loss(order: Array, offset: float, label: Array) -> Array:
-    chance_of_outcome = np.abs(order + (label + (offset - 1)))
+    chance: Array = label + (offset - 1)
+    chance += order
+    np.abs(chance, out=chance)
     with np.errstate(divide="ignore"):
-        return np.asarray(-np.log(chance_of_outcome))
+        return np.negative(np.log(chance, out=chance), out=chance)
 
 
 def _zero_if_missing(values: Array) -> Array:

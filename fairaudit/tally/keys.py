@@ -1,15 +1,17 @@
 """Keys: expressions that put each row into one of a fixed number of cells."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 import numpy as np
 
 from fairaudit.stats.totals import Array
-from fairaudit.tally.rows import Expression, derive
+from fairaudit.tally.rows import Expression, derive, whole_numbers
 
-_FEW_EDGES = 8
+_FEW_EDGES = 24
 _BUCKETS = 1 << 16
 
 
@@ -23,21 +25,22 @@ class Key:
 
 def cross(*keys: Key) -> Key:
     """One key for every combination, numbered as `numpy.ravel_multi_index` would."""
-    codes, size = None, 1
-    for key in keys:
-        if codes is not None and key.size > 1:
-            codes = derive(_next_digit, codes, key.size, key.codes)
-        elif key.size > 1:
-            codes = key.codes
-        size *= key.size
-    return Key(codes, size)
+    varying = [key for key in keys if key.size > 1]
+    sizes = tuple(key.size for key in varying)
+    digits = [key.codes for key in varying]
+    if len(varying) < 2 or not any(digits):
+        return Key(digits[0] if digits else None, math.prod(sizes))
+    return Key(derive(_combined, sizes, *digits), math.prod(sizes))
 
 
-def _next_digit(codes: Array, size: int, digit: Array | None) -> Array:
-    combined: Array = np.multiply(codes, size, dtype=np.intp)
-    if digit is not None:
-        combined += digit
-    return combined
+def _combined(sizes: tuple[int, ...], *digits: Array | None) -> Array:
+    (_, first), *rest = dropwhile(lambda pair: pair[1] is None, zip(sizes, digits, strict=True))
+    codes = np.array(first, whole_numbers(math.prod(sizes)))
+    for size, digit in rest:
+        codes *= size
+        if digit is not None:
+            np.add(codes, digit, out=codes, casting="unsafe")
+    return codes
 
 
 def absence(values: Expression) -> Key:
@@ -69,33 +72,21 @@ class Edges:
         if len(edges) <= _FEW_EDGES:
             found = np.zeros(len(values), np.int8)
             for edge in edges:
-                found += values >= edge
+                found += (values >= edge).view(np.int8)
         else:
             found = self._look_up(values)
         if (missing := np.isnan(values)).any():
             found[missing] = len(edges) + 1
         return found
 
-    def between_pairs(self, values: Array) -> Array:
-        """Which values have an odd number of edges at or below them. NaN may be among these."""
-        near = np.flatnonzero(self._paired_buckets.take(self._bucket(values)))
-        return np.asarray(near[self.locate(values[near]) % 2 == 1])
-
-    @cached_property
-    def _paired_buckets(self) -> Array:
-        edges_before = self._index[0]
-        return np.asarray(
-            (edges_before % 2 == 1) | (np.diff(edges_before, append=len(self.array)) > 0)
-        )
-
     def _look_up(self, values: Array) -> Array:
         """A binary search costs several times as much as a table of equal-width buckets."""
         edges_before, crowded, padded = self._index
         bucket = self._bucket(values)
-        found: Array = edges_before.take(bucket)
-        found += values >= padded.take(found)
+        found: Array = edges_before.take(bucket, mode="clip")
+        found += values >= padded.take(found, mode="clip")
         if crowded.any():
-            doubtful = np.flatnonzero(crowded.take(bucket))
+            doubtful = np.flatnonzero(crowded.take(bucket, mode="clip"))
             found[doubtful] = np.searchsorted(self.array, values[doubtful], side="right")
         return found
 

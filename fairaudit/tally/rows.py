@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from fairaudit.tally.fields import ROWS_READ, Field
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+T = TypeVar("T")
 
 _MOST_CELLS = 1 << 22
 
@@ -55,12 +57,20 @@ class Rows:
     read: int
     weightless: int
     blank_weights: int
-    _computed: dict[Expression, Array] = field(default_factory=dict, init=False, repr=False)
+    _computed: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __getitem__(self, expression: Expression) -> Array:
-        if (known := self._computed.get(expression)) is None:
+        known: Array | None = self._computed.get(expression)
+        if known is None:
             arguments = map(self._argument, expression.arguments)
             known = self._computed[expression] = expression.function(*arguments)
+        return known
+
+    def once(self, function: Callable[..., T], *arguments: Hashable) -> T:
+        """`function(rows, *arguments)`, for work that tallies share and that is not a column."""
+        if (function, arguments) not in self._computed:
+            self._computed[function, arguments] = function(self, *arguments)
+        known: T = self._computed[function, arguments]
         return known
 
     def _argument(self, argument: Hashable) -> Any:
@@ -95,7 +105,14 @@ def _translated(rows: Rows, name: str, table: tuple[tuple[str | None, float], ..
     lookup = dict(table)
     # A dictionary may hold values that no kept row has.
     replacements = np.array([lookup.get(text, 0) for text in rows.dictionaries[name]])
-    return replacements.take(rows.columns[name])
+    if replacements.dtype.kind == "i":
+        replacements = replacements.astype(whole_numbers(np.abs(replacements).max()))
+    return replacements.take(rows.columns[name], mode="clip")
+
+
+def whole_numbers(largest: int) -> np.dtype[Any]:
+    """The narrowest signed type that holds a number. Narrow codes are much quicker to combine."""
+    return np.min_scalar_type(-largest - 1)
 
 
 def slices(batch: "pa.RecordBatch", weighting: Weighting, most_rows: int) -> Iterator[Rows]:

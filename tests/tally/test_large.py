@@ -9,7 +9,9 @@ from sklearn.metrics import roc_auc_score
 import fairaudit
 from fairaudit.analyses import ideals
 from fairaudit.engine import local
-from fairaudit.tally.keys import Edges
+from fairaudit.tally.fields import Field, Kind
+from fairaudit.tally.keys import Edges, Key, cross
+from fairaudit.tally.rows import Rows, Weighting, number
 from tests.tables import audit, check, table
 
 ROWS = 120_000
@@ -121,7 +123,7 @@ def test_what_needs_every_distinct_score_is_refused(entry):
         check(awkward("even"), entry)
 
 
-@pytest.mark.parametrize("count", [0, 3, 40, 5000])
+@pytest.mark.parametrize("count", [0, 3, 24, 40, 5000])
 def test_edges_locate_values_as_a_binary_search_does(count):
     random = np.random.default_rng(count)
     edges = np.sort(random.standard_cauchy(count) ** 3)
@@ -150,3 +152,45 @@ def test_ten_thousand_groups_are_compared():
     data = table(a=n % 100, b=n // 100 % 100, d=np.where(n % 10_000 == 7, 1, n // 10_000 % 2))
     found = check(data, "demographic_parity", partitions=[["a", "b"]], decision={"column": "d"})
     assert (found.gap, found.worst[0], len(found.values)) == (0.5, "7 × 0", 10_000)
+
+
+@SHAPES
+@pytest.mark.parametrize("score", ["probability", "reversed", "prediction"])
+def test_the_gaps_between_shares_of_the_errors_are_exact(shape, score):
+    data = awkward(shape)
+    settings = {"column": "s", "reversed": score == "reversed"}
+    predicted, unit = 1 - data.s if score == "reversed" else data.s, 1
+    if score == "prediction":
+        data["y"] = data.s + np.sin(np.arange(ROWS))
+        settings, unit = {"column": "s", "scale": score}, np.repeat(data.y, data.w).std(ddof=0)
+    result = audit(
+        data, dataset={"weight": "w"}, score=settings, label="y", criteria=["base_rate_tracking"]
+    )
+    # Each row a hundred times over, so that every share is a whole number of rows.
+    errors = np.repeat(np.sort(np.repeat(predicted - data.y, data.w)), 100)
+    counts = {share: round(share * len(errors)) for share in (0.25, 0.1, 0.05, 0.01)}
+    assert {each.share: each.gap for each in result.share_gaps} == approx(
+        {share: (errors[-n:].mean() - errors[:n].mean()) / unit for share, n in counts.items()},
+        rel=1e-11,
+    )
+
+
+def test_one_score_that_both_labels_have_is_found_among_many_that_differ():
+    score = np.linspace(-1, 1, ROWS)
+    score[[0, -1]] = 0.0, -0.0
+    data = table(g=np.arange(ROWS) % 3, s=score, y=np.arange(ROWS) % 2)
+    [ideal] = audit(data, score="s", label="y", criteria=[]).ideals
+    assert (ideal.ideal, ideal.distance) == ("perfect_distinction", 1 / ROWS)
+
+
+@pytest.mark.parametrize("sizes", [(2, 64), (3, 43), (127, 2), (1, 200, 200), (2, 1, 3)])
+def test_crossed_codes_are_numbered_as_numpy_does_whatever_their_width(sizes):
+    digits = np.unravel_index(np.arange(np.prod(sizes)), sizes)
+    fields = [Field(f"c{at}", Kind.NUMBER) for at in range(len(sizes))]
+    columns = {field.name: own for field, own in zip(fields, digits, strict=True)}
+    rows = Rows(columns, {}, Weighting(), len(digits[0]), 0, 0, 0)
+    keys = [
+        Key(Edges.at(np.arange(1, size)).key(number(field)).codes, size)
+        for field, size in zip(fields, sizes, strict=True)
+    ]
+    assert rows[cross(*keys).codes].tolist() == list(range(np.prod(sizes)))
