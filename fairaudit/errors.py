@@ -1,6 +1,7 @@
 """The one exception that users see, and the problems it carries."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -74,6 +75,12 @@ def listing(values: Iterable[object], most: int = 10) -> str:
     if len(quoted) > most:
         quoted[most:] = [f"{len(quoted) - most:,} more"]
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def is_date(text: str) -> bool:
+    """Whether text that is no number begins as a date does: 2024-01-31, 31.1.24, 31-Jan-2024."""
+    month = r"(\d\d?|[A-Za-z]{3,9})"
+    return bool(re.match(rf"\d{{1,4}}([-/.]){month}\1\d{{1,4}}([ T]|$)|\d{{4}}-\d\d$", text))
 
 
 class Unsupported(Exception):

@@ -1,12 +1,14 @@
 """Guesses at what a file's columns mean, from their names and first rows."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from fairaudit.data.numbers import read_loosely
 from fairaudit.tally.fields import MISSING_NUMBERS
 
 
@@ -50,12 +52,8 @@ class Column:
     @cached_property
     def numbers(self) -> list[float]:
         """The values in order with their repeats, if all are numbers; otherwise nothing."""
-        present = (text for text in self.values.elements() if text.lower() not in MISSING_NUMBERS)
-        try:
-            numbers = sorted(map(_number, present))
-        except ValueError:
-            return []
-        return numbers if all(map(math.isfinite, numbers)) else []
+        numbers = read_loosely(self.values.elements())
+        return [] if np.isinf(numbers).any() else sorted(numbers[~np.isnan(numbers)].tolist())
 
     @cached_property
     def levels(self) -> list[str]:
@@ -187,8 +185,3 @@ def _strength(column: Column, words: Sequence[str]) -> int:
 def _split(name: str) -> list[str]:
     """The words of `riskScore`, `risk_score` or `Risk score 2`, in lower case."""
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def _number(text: str) -> float:
-    number = float(text.removesuffix("%").replace(",", "."))
-    return number / 100 if text.endswith("%") else number

@@ -1,7 +1,8 @@
 """Move values between Arrow and NumPy.
 
 `pa.array`, `pa.scalar` and `to_numpy` would do, but each imports pandas, which takes longer than
-reading a million rows.
+reading a million rows. Nor does anything here cast numbers, since `pyarrow.compute` is slow to
+import too, and a clean Parquet file is read without it.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ Mask = NDArray[np.bool_]
 
 def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
     """An Arrow array of numbers or booleans, null where `valid` is false."""
-    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    data = _packed(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [_validity(valid), data])
 
@@ -31,18 +32,14 @@ def from_strings(values: Sequence[str | None]) -> pa.Array:
 
 
 def to_numpy(array: pa.Array, null: float) -> NDArray[Any]:
-    """The numbers of an array, with `null` in place of each null. It may be a read-only view."""
-    kind = "f" if pa.types.is_floating(array.type) else "i"
-    dtype = np.dtype(f"{kind}{array.type.byte_width}")
-    if not len(array):
-        return np.empty(0, dtype)
-    values = np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
-    return np.where(to_mask(array.is_valid()), values, null) if array.null_count else values
+    """The values of an array, with `null` in place of each null. It may be a read-only view."""
+    values = _values(array)
+    return np.where(_unpacked(array, buffer=0), values, null) if array.null_count else values
 
 
 def to_mask(booleans: pa.Array) -> Mask:
     """Where an array of booleans is true. A null is not."""
-    return to_numpy(booleans.cast(pa.int8()), null=0).astype(bool)
+    return to_numpy(booleans, null=False)
 
 
 def spread(per_value: NDArray[Any], column: pa.DictionaryArray, null: float) -> NDArray[Any]:
@@ -51,9 +48,29 @@ def spread(per_value: NDArray[Any], column: pa.DictionaryArray, null: float) -> 
     return table.take(to_numpy(column.indices, null=-1))
 
 
-def _bits(mask: Mask) -> pa.Buffer:
+def _values(array: pa.Array) -> NDArray[Any]:
+    """What an array of numbers or booleans stores, which under a null may be anything."""
+    if pa.types.is_boolean(array.type):
+        return _unpacked(array, buffer=1)
+    integer = "u" if pa.types.is_unsigned_integer(array.type) else "i"
+    dtype = np.dtype(
+        f"{'f' if pa.types.is_floating(array.type) else integer}{array.type.byte_width}"
+    )
+    if not len(array):
+        return np.empty(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
+
+
+def _unpacked(array: pa.Array, buffer: int) -> Mask:
+    """One of an array's buffers of bits."""
+    skipped, start = divmod(array.offset, 8)
+    packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)[skipped:]
+    return np.unpackbits(packed, count=start + len(array), bitorder="little")[start:].view(bool)
+
+
+def _packed(mask: Mask) -> pa.Buffer:
     return pa.py_buffer(np.packbits(mask, bitorder="little"))
 
 
 def _validity(valid: Mask | None) -> pa.Buffer | None:
-    return None if valid is None or valid.all() else _bits(valid)
+    return None if valid is None or valid.all() else _packed(valid)

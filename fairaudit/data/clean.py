@@ -1,19 +1,21 @@
 """The one path from a raw batch, whatever its source, to a clean one."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from fairaudit.data.arrays import Mask, from_numpy, spread, to_mask
+from fairaudit.data.arrays import Floats, Mask, from_numpy, spread
 from fairaudit.data.columns import described, folded, positions_of
-from fairaudit.data.faults import BadCell, bad_number, disagreement
-from fairaudit.data.numbers import NumberFormat, read_numbers
+from fairaudit.data.faults import BadCells, Fault, bad_number, disagreement
+from fairaudit.data.numbers import read_numbers
+from fairaudit.data.numerals import NumberFormat
 from fairaudit.data.options import Dataset, Filter
-from fairaudit.data.text import plain, read_text, values_in
+from fairaudit.data.percentages import Percentages
+from fairaudit.data.text import is_text, plain, read_text, values_in
 from fairaudit.errors import refusal
 from fairaudit.tally.fields import LARGEST_NUMBER, ROWS_READ, Field, Kind, canonical
 
@@ -23,35 +25,39 @@ VALUE_LABELS = b"value_labels"
 
 @dataclass(frozen=True)
 class Cleaner:
-    """A pure function of one raw batch, which can be pickled and sent to another machine.
-
-    It finds its columns in the batch by name, applies the filters, and only then checks the cells.
-    """
+    """Finds its columns in a raw batch by name, applies the filters, and then checks the cells."""
 
     dataset: Dataset
     fields: Sequence[Field]
-    numbers: NumberFormat = field(default_factory=NumberFormat)
+    style: NumberFormat = field(default_factory=NumberFormat)
+    percentages: Percentages = field(default_factory=Percentages)
 
     def __call__(self, raw: pa.RecordBatch) -> pa.RecordBatch:
-        """The clean batch. A cell that cannot be read raises `BadCell`, with its row in `raw`."""
-        kept = self._passing(raw)
-        try:
-            for condition in filter_fields(self.dataset):
-                if condition.kind is Kind.NUMBER:
-                    self._read(raw, condition, kept)
-            columns = {wanted.name: self._read(raw, wanted, kept) for wanted in self.fields}
-        except BadCell as bad:
-            if kept is None:
-                raise
-            raise BadCell(replace(bad.fault, row=np.flatnonzero(kept)[bad.fault.row])) from None
+        """The clean batch, or `BadCells` with each field's first bad cell and its row in `raw`."""
+        passing = {each: self._passing(raw, each) for each in filter_fields(self.dataset)}
+        kept = _in_all(passing.values())
+        # A misread cell could drop its own row, so a filter's column is checked without its filter.
+        readings = [
+            (condition, _in_all(rows for other, rows in passing.items() if other != condition))
+            for condition in passing
+        ]
+        readings += [(wanted, kept) for wanted in self.fields]
+        columns, faults = {}, []
+        for wanted, rows in readings:
+            try:
+                columns[wanted.name] = self._read(raw, wanted, rows)
+            except BadCells as bad:
+                faults += [_in_raw(fault, rows) for fault in bad.faults]
+        if faults:
+            raise BadCells(*faults)
+        clean = {wanted.name: columns[wanted.name] for wanted in self.fields}
         return pa.RecordBatch.from_arrays(
-            list(columns.values()), list(columns), metadata={ROWS_READ: str(raw.num_rows)}
+            list(clean.values()), list(clean), metadata={ROWS_READ: str(raw.num_rows)}
         )
 
-    @property
-    def needs(self) -> list[Field]:
-        """The fields, and the columns that the filters read."""
-        return [*self.fields, *filter_fields(self.dataset)]
+    def keeps_last_row(self, raw: pa.RecordBatch) -> bool:
+        last = raw.slice(raw.num_rows - 1)
+        return all(self._passing(last, each).all() for each in filter_fields(self.dataset))
 
     def values_of(self, raw: pa.RecordBatch, column: str) -> set[str]:
         """The canonical values that a column holds before any filter."""
@@ -59,26 +65,18 @@ class Cleaner:
         text = self._text(raw, position, column, kept=None)
         return set(map(canonical, values_in(text)))
 
-    def _passing(self, raw: pa.RecordBatch) -> Mask | None:
-        """The rows that no filter drops, or None for all. A cell that is no number drops no row."""
-        kept = np.ones(raw.num_rows, bool)
-        for condition in filter_fields(self.dataset):
-            rule = self.dataset.filter[condition.column]
-            if condition.kind is Kind.TEXT:
-                kept &= _listed(self._read(raw, condition, kept=None), rule)
-            else:
-                kept &= self._in_range(raw, condition, rule)
-        return None if kept.all() else kept
-
-    def _in_range(self, raw: pa.RecordBatch, condition: Field, rule: Filter) -> Mask:
-        low = -np.inf if rule.min is None else rule.min
-        high = np.inf if rule.max is None else rule.max
+    def _passing(self, raw: pa.RecordBatch, condition: Field) -> Mask:
+        """The rows that a condition does not drop. A cell that is no number drops no row."""
+        rule = self.dataset.filter[condition.column]
         # A row stays if either of two columns of one name keeps it, so that they get compared.
         kept = np.zeros(raw.num_rows, bool)
         for position in _positions(raw, condition):
-            cells = plain(raw.column(position))
-            numbers = read_numbers(cells, self.numbers, self._missing(condition.column))
-            kept |= ((numbers >= low) & (numbers <= high)) | np.isinf(numbers)
+            if condition.kind is Kind.TEXT:
+                kept |= _listed(self._text(raw, position, condition.column, kept=None), rule)
+            else:
+                cells = _cells(raw, position, kept=None)
+                numbers = read_numbers(cells, self.style, self._missing(condition.column))
+                kept |= _in_range(numbers, rule) | np.isinf(numbers)
         return kept
 
     def _read(self, raw: pa.RecordBatch, wanted: Field, kept: Mask | None) -> pa.Array:
@@ -90,10 +88,8 @@ class Cleaner:
             for position in positions
         ]
         for position, repeat in zip(positions[1:], repeats, strict=True):
-            differs = to_mask(pc.not_equal(first, repeat))
-            differs |= to_mask(first.is_valid()) != to_mask(repeat.is_valid())
-            if differs.any():
-                raise BadCell(disagreement(wanted, first, repeat, int(differs.argmax()), position))
+            if fault := disagreement(wanted, first, repeat, position):
+                raise BadCells(fault)
         return first
 
     def _text(self, raw: pa.RecordBatch, position: int, column: str, kept: Mask | None) -> pa.Array:
@@ -105,13 +101,17 @@ class Cleaner:
     ) -> pa.Array:
         cells = _cells(raw, position, kept)
         missing = self._missing(wanted.column)
-        numbers = read_numbers(cells, self.numbers, missing, flags=wanted.kind is Kind.FLAG)
+        numbers = read_numbers(cells, self.style, missing, flags=wanted.kind is Kind.FLAG)
         low, high = wanted.bounds or (-np.inf, np.inf)
-        bad = (numbers < max(low, -LARGEST_NUMBER)) | (numbers > min(high, LARGEST_NUMBER))
-        if bad.any():
-            row = int(bad.argmax())
-            raise BadCell(bad_number(wanted, cells, numbers, row, position))
-        return from_numpy(numbers, valid=~np.isnan(numbers))
+        low, high = max(low, -LARGEST_NUMBER), min(high, LARGEST_NUMBER)
+        # A NaN makes both of these NaN, and so sends its column the longer way.
+        least, most = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
+        complete = low <= least and most <= high
+        if not complete and (bad := (numbers < low) | (numbers > high)).any():
+            raise BadCells(bad_number(wanted, cells, numbers, int(bad.argmax()), position))
+        if is_text(cells) or not (least >= -1 and most <= 1):
+            self.percentages.see(wanted, cells, numbers, position)
+        return from_numpy(numbers, valid=None if complete else ~np.isnan(numbers))
 
     def _missing(self, column: str) -> frozenset[str]:
         values = self.dataset.na_values or ()
@@ -152,6 +152,23 @@ def _positions(raw: pa.RecordBatch, wanted: Field) -> list[int]:
 def _cells(raw: pa.RecordBatch, position: int, kept: Mask | None) -> pa.Array:
     cells = plain(raw.column(position))
     return cells if kept is None else cells.filter(from_numpy(kept))
+
+
+def _in_all(masks: Iterable[Mask]) -> Mask | None:
+    """The rows that every mask has, or None if that is all of them."""
+    rows = reduce(np.logical_and, masks, np.ones(1, bool))
+    return None if rows.all() else rows
+
+
+def _in_raw(fault: Fault, kept: Mask | None) -> Fault:
+    """With its row counted among all the rows, and not among those kept."""
+    return fault if kept is None else replace(fault, row=int(np.flatnonzero(kept)[fault.row]))
+
+
+def _in_range(numbers: Floats, rule: Filter) -> Mask:
+    low = -np.inf if rule.min is None else rule.min
+    high = np.inf if rule.max is None else rule.max
+    return (numbers >= low) & (numbers <= high)
 
 
 def _listed(text: pa.DictionaryArray, rule: Filter) -> Mask:

@@ -1,12 +1,14 @@
 """Match the columns that a config names to those that a table has."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from fairaudit.data.text import tidy
 from fairaudit.errors import AuditError, Problem, closest, listing
 from fairaudit.tally.fields import Field
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """A name without its letter case and spacing."""
     return " ".join(tidy(name).casefold().split())

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from fairaudit.data.arrays import Floats
+from fairaudit.data.arrays import Floats, from_numpy, to_mask
 from fairaudit.data.columns import described
-from fairaudit.data.numbers import ambiguous_pattern, depends_on_decimal
+from fairaudit.data.numerals import ambiguous_pattern, depends_on_decimal
 from fairaudit.data.text import cell_text, read_text, values_in
-from fairaudit.errors import AuditError, Place, Problem, listing
+from fairaudit.errors import AuditError, Place, Problem, is_date, listing
 from fairaudit.tally.fields import LARGEST_NUMBER, Field, Kind
 
 _LONGEST_SHOWN = 40
+_MOST_OTHERS = 3
 _MARK_AS_MISSING = "list it under `dataset.na_values` if it means a missing value"
 
 
@@ -35,18 +36,18 @@ class Fault:
         return Problem(f"{finding}, {self.reason}", self.help, self.field.key, place)
 
 
-class BadCell(AuditError):
-    """A complete error as it stands, to which a reader can add the cell's place."""
+class BadCells(AuditError):
+    """A complete error as it stands, to which a reader can add each cell's place."""
 
-    def __init__(self, fault: Fault) -> None:
-        super().__init__(fault.problem())
-        self.fault = fault
-        self.args = (fault,)  # Unpickling calls the class with these.
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__(*(fault.problem() for fault in faults))
+        self.faults = faults
+        self.args = faults  # Unpickling calls the class with these.
 
 
 def bad_number(field: Field, cells: pa.Array, numbers: Floats, row: int, position: int) -> Fault:
     """Explain why a cell is refused. `numbers` is what `cells` were read as."""
-    text = read_text(cells.slice(row, 1))[0].as_py()
+    text = text_at(cells, row)
     if not math.isfinite(numbers[row]):
         reason, help = _unreadable(field, text, cells, numbers)
     elif abs(numbers[row]) > LARGEST_NUMBER:
@@ -58,7 +59,15 @@ def bad_number(field: Field, cells: pa.Array, numbers: Floats, row: int, positio
     return Fault(field, row, position, f'"{shortened(text)}"', reason, help)
 
 
-def disagreement(field: Field, first: pa.Array, second: pa.Array, row: int, position: int) -> Fault:
+def disagreement(field: Field, first: pa.Array, second: pa.Array, position: int) -> Fault | None:
+    """The first row in which two clean columns of one name differ, if any."""
+    from pyarrow.compute import not_equal
+
+    differs = to_mask(not_equal(first, second))
+    differs |= to_mask(first.is_valid()) != to_mask(second.is_valid())
+    if not differs.any():
+        return None
+    row = int(differs.argmax())
     one, other = (shortened(cell_text(cells[row].as_py())) for cells in (first, second))
     return Fault(
         field,
@@ -68,6 +77,11 @@ def disagreement(field: Field, first: pa.Array, second: pa.Array, row: int, posi
         "because its name is given twice and the two columns differ",
         "rename or remove one of the two columns",
     )
+
+
+def text_at(cells: pa.Array, row: int) -> str:
+    """A cell as it would be typed, or "" if it is blank."""
+    return read_text(cells.slice(row, 1))[0].as_py() or ""
 
 
 def shortened(text: str) -> str:
@@ -85,6 +99,9 @@ def _unreadable(field: Field, text: str, cells: pa.Array, numbers: Floats) -> tu
             f'which is ambiguous: "{mark}" may be a decimal mark or a thousands separator',
             f'set `dataset.decimal` to "{mark}" for a decimal mark, or "{other}" for thousands',
         )
+    if is_date(text):
+        listed = ", or list dates under `in`" if field.role == "filter" else ""
+        return "which is a date, not a number", f"use a column of numbers, such as years{listed}"
     if depends_on_decimal(text):
         mark = max(".,", key=text.rfind)
         return (
@@ -93,12 +110,22 @@ def _unreadable(field: Field, text: str, cells: pa.Array, numbers: Floats) -> tu
         )
     if field.kind is not Kind.FLAG:
         own = f"; {field.remedy}" if field.remedy and not field.bounds else ""
-        return "which is not a number", f"correct the cell, or {_MARK_AS_MISSING}{own}"
+        reason = f"which is not a number{_others(text, cells, numbers)}"
+        return reason, f"correct the cell, or {_MARK_AS_MISSING}{own}"
     values = listing(map(shortened, values_in(read_text(cells))))
     help = field.remedy or "say which value counts, with `positive`"
     if np.isfinite(numbers).any():
         help += f"; or {_MARK_AS_MISSING}"
     return f"which is not a number, true or false; its values include {values}", help
+
+
+def _others(text: str, cells: pa.Array, numbers: Floats) -> str:
+    """A column's other stray words. One with no numbers may hold names, so none is shown."""
+    if not np.isfinite(numbers).any():
+        return ""
+    words = values_in(read_text(cells.filter(from_numpy(np.isinf(numbers)))))
+    others = [shortened(word) for word in words if word != text]
+    return f"; it also has {listing(others, _MOST_OTHERS)}" if others else ""
 
 
 def _out_of_bounds(field: Field) -> str:

@@ -10,14 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from fairaudit.data.arrays import from_strings
-from fairaudit.data.clean import Cleaner
-from fairaudit.data.columns import require_columns
-from fairaudit.data.numbers import NumberFormat, read_numbers
+from fairaudit.data.clean import Cleaner, value_labels
+from fairaudit.data.numbers import read_loosely
 from fairaudit.data.options import Dataset
 from fairaudit.data.readers.base import Request
 from fairaudit.data.readers.memory import Stream, as_stream
 from fairaudit.data.tables import Table, find_tables
-from fairaudit.data.text import plain, values_in
+from fairaudit.data.text import plain, read_text, values_in
 from fairaudit.tally.fields import Field, Kind
 
 GLANCE_ROWS = 2000
@@ -34,6 +33,28 @@ def forked(dataset: Dataset, data: object | None) -> tuple[object | None, object
             rows += batch.num_rows
     whole = pa.RecordBatchReader.from_batches(stream.schema, chain(first, stream))
     return pa.Table.from_batches(first, stream.schema), whole
+
+
+def preview(dataset: Dataset, base: Path, rows: int) -> pa.Table:
+    """The first rows of every column of single values, as strings, and null where blank."""
+    tables = find_tables(Request(dataset, ()), base, None)
+    parts = [pa.table(dict.fromkeys(tables[0].named_positions, from_strings([])))]
+    for table in tables:
+        named = table.named_positions
+        with closing(table.chunks(list(named.values()))) as chunks:
+            for chunk in chunks:
+                batch = chunk.batch.slice(0, rows - sum(map(len, parts)))
+                parts.append(pa.table([_shown(batch, at) for at in range(len(named))], list(named)))
+                if sum(map(len, parts)) >= rows:
+                    return pa.concat_tables(parts, promote_options="default")
+    return pa.concat_tables(parts, promote_options="default")
+
+
+def _shown(batch: pa.RecordBatch, position: int) -> pa.Array:
+    cells = plain(batch.column(position))
+    if pa.types.is_nested(cells.type):
+        return pa.nulls(len(cells), pa.string())
+    return read_text(cells, labels=value_labels(batch, position)).dictionary_decode()
 
 
 def first_values(
@@ -53,7 +74,7 @@ def first_values(
     values: dict[str, set[str]] = {field.column: set() for field in texts}
     left = GLANCE_ROWS
     for table in find_tables(Request(dataset, others), base, data):
-        require_columns(others, table.columns, table.reader.name, table.reader.header_hint)
+        table.require(others)
         with closing(table.chunks(Request(dataset, texts).positions(table.columns))) as chunks:
             for chunk in chunks:
                 clean = cleaner(_first_rows(chunk.batch, left))
@@ -74,5 +95,5 @@ def _first_rows(batch: pa.RecordBatch, count: int) -> pa.RecordBatch:
 
 def count_numbers_and_words(values: Iterable[str]) -> tuple[int, int]:
     """How many values are numbers with either decimal mark, and how many are other text."""
-    numbers = read_numbers(from_strings(list(values)), NumberFormat(".,", ambiguous=""))
+    numbers = read_loosely(values)
     return int(np.isfinite(numbers).sum()), int(np.isinf(numbers).sum())

@@ -5,32 +5,30 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pyarrow as pa
 
 from fairaudit.data.arrays import from_numpy, from_strings
-from fairaudit.data.columns import positions_of
+from fairaudit.data.columns import positions_of, require_columns
 from fairaudit.data.files import PATH_KEY, DataFile, Format, find_files
-from fairaudit.data.readers.base import Chunks, Reader, Request
-from fairaudit.data.readers.columnar import Arrow, Parquet
-from fairaudit.data.readers.database import Database
-from fairaudit.data.readers.delimited import Delimited
-from fairaudit.data.readers.excel import Excel
-from fairaudit.data.readers.jsonlines import JsonLines
+from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request, Spot
 from fairaudit.data.readers.memory import memory_reader
-from fairaudit.data.readers.statistical import Statistical
+from fairaudit.data.text import tidy
 from fairaudit.errors import AuditError, refusal
+from fairaudit.tally.fields import Field
 
-_READERS: dict[Format, Callable[[DataFile, Request], Reader]] = {
-    Format.CSV: Delimited,
-    Format.PARQUET: Parquet,
-    Format.ARROW: Arrow,
-    Format.JSON_LINES: JsonLines,
-    Format.EXCEL: Excel,
-    Format.STATA: Statistical,
-    Format.SAS: Statistical,
-    Format.SPSS: Statistical,
+# By name, so that a run imports only the reader that it uses.
+_READERS = {
+    Format.CSV: "delimited:Delimited",
+    Format.PARQUET: "columnar:Parquet",
+    Format.ARROW: "columnar:Arrow",
+    Format.JSON_LINES: "jsonlines:JsonLines",
+    Format.EXCEL: "excel:Excel",
+    Format.STATA: "statistical:Statistical",
+    Format.SAS: "statistical:Statistical",
+    Format.SPSS: "statistical:Statistical",
 }
 
 
@@ -52,10 +50,24 @@ class Table:
         own = self.reader.columns
         return [*own, *(name for name in self.folder_columns if not positions_of(name, own))]
 
+    @property
+    def named_positions(self) -> dict[str, int]:
+        """Where each distinct name first is. Columns with no name are left out."""
+        named: dict[str, int] = {}
+        for position, name in enumerate(self.columns):
+            named.setdefault(tidy(name), position)
+        named.pop("", None)
+        return named
+
+    def require(self, fields: Sequence[Field]) -> None:
+        require_columns(fields, self.columns, self.reader.name, self.reader.header_hint)
+
     def chunks(self, positions: Sequence[int]) -> Chunks:
+        """The reader's chunks with the folders' columns, each able to locate any of its cells."""
         columns, width = self.columns, len(self.reader.columns)
         own = [at for at in positions if at < width]
         added = [columns[at] for at in positions if at >= width]
+        rows_before = 0
         with self.reading():
             # Some column must be read to count the rows, even if folders give all that is wanted.
             for chunk in self.reader.chunks(own or [0]):
@@ -63,7 +75,15 @@ class Table:
                 for name in added:
                     cells = _repeated(self.folder_columns[name], chunk.batch.num_rows)
                     batch = batch.append_column(name, cells)
-                yield replace(chunk, batch=batch)
+                yield replace(chunk, batch=batch, locate=partial(self._locate, chunk, rows_before))
+                rows_before += batch.num_rows
+
+    def _locate(self, chunk: Chunk, rows_before: int, row: int, position: int) -> Spot:
+        if position >= len(self.reader.columns):
+            return Spot(f"in the folder name of {self.reader.name}")
+        if chunk.locate:
+            return chunk.locate(row, position)
+        return Spot(f"in row {rows_before + row + 1} of {self.reader.name}")
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -84,6 +104,8 @@ def find_tables(request: Request, base: Path, data: object | None) -> list[Table
     if dataset.path:
         return [file_table(file, request) for file in find_files(dataset.path, base)]
     if dataset.url_env and dataset.table:
+        from fairaudit.data.readers.database import Database
+
         return [Table(partial(Database, dataset.url_env, dataset.table, request))]
     raise refusal(
         "the config does not say where the data is",
@@ -103,7 +125,8 @@ def _file_reader(file: DataFile, request: Request) -> Reader:
             "unpack it first; only CSV and JSON Lines are read while compressed",
             PATH_KEY,
         )
-    return _READERS[file.format](file, request)
+    reader: Reader = resolve_name(f"fairaudit.data.readers.{_READERS[file.format]}")(file, request)
+    return reader
 
 
 def _repeated(value: str, count: int) -> pa.Array:

@@ -8,7 +8,6 @@ from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fairaudit.data.arrays import from_numpy, from_strings, spread, to_numpy
 from fairaudit.data.floats import widen
@@ -48,9 +47,13 @@ def plain(column: pa.Array) -> pa.Array:
             return from_strings([cell_text(value) for value in column.to_pylist()])
         return plain(column.storage)
     if isinstance(column, pa.RunEndEncodedArray):
-        return plain(pc.run_end_decode(column))
+        from pyarrow.compute import run_end_decode
+
+        return plain(run_end_decode(column))
     if isinstance(column, pa.DictionaryArray):
-        indices = column.indices.cast(pa.int32())
+        indices = column.indices
+        if indices.type != pa.int32():
+            indices = indices.cast(pa.int32())
         return pa.DictionaryArray.from_arrays(indices, plain(column.dictionary), safe=False)
     if pa.types.is_string_view(column.type):
         return column.cast(pa.large_string())
@@ -59,6 +62,12 @@ def plain(column: pa.Array) -> pa.Array:
     if pa.types.is_null(column.type):
         return column.cast(pa.string())
     return column
+
+
+def is_text(column: pa.Array) -> bool:
+    """Whether a plain column holds strings or bytes, in a dictionary or not."""
+    kind = column.type.value_type if isinstance(column, pa.DictionaryArray) else column.type
+    return kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def encoded(column: pa.Array) -> pa.DictionaryArray:

@@ -43,9 +43,13 @@ def read_csv(folder, text, fields=FIELDS, path="t.csv", **dataset):
     return read(folder, fields, path=path, **dataset)
 
 
-def refused(reader, *args, **options):
-    """The one problem for which a reading is refused."""
+def problems(reader, *args, **options):
     with pytest.raises(AuditError) as caught:
         reader(*args, **options)
-    [problem] = caught.value.problems
+    return caught.value.problems
+
+
+def refused(reader, *args, **options):
+    """The one problem for which a reading is refused."""
+    [problem] = problems(reader, *args, **options)
     return problem

@@ -12,7 +12,7 @@ import pytest
 from pydantic import ValidationError
 
 from fairaudit.data.clean import Cleaner
-from fairaudit.data.faults import BadCell
+from fairaudit.data.faults import BadCells
 from fairaudit.data.floats import widen
 from fairaudit.data.options import Dataset
 from fairaudit.tally.fields import Field, Kind
@@ -152,7 +152,7 @@ def test_junk_is_an_error_only_in_a_row_that_no_filter_drops(tmp_path):
     age = {"age": {"min": 18}}
 
     assert read_csv(tmp_path, text, filter=age | {"term": {"max": 60}}).cells["g"] == ["A"]
-    assert refused(read_csv, tmp_path, text, filter=age).key == ("dataset", "filter", "age")
+    assert refused(read_csv, tmp_path, text, [GROUP], filter=age).key[1:] == ("filter", "age")
 
 
 def test_a_listed_value_that_never_occurs_is_warned_about(tmp_path):
@@ -196,7 +196,7 @@ def test_cleaning_and_its_errors_survive_pickling():
     cleaner = pickle.loads(pickle.dumps(cleaner))
 
     clean = cleaner(pa.record_batch({"G": ["B", "A"], "s": ["x", "50%"]}))
-    with pytest.raises(BadCell) as caught:
+    with pytest.raises(BadCells) as caught:
         cleaner(pa.record_batch({"G": ["B", "A"], "s": ["x", "y"]}))
 
     assert clean.to_pydict() == {"number:s": [0.5]}

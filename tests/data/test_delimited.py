@@ -83,7 +83,7 @@ def test_a_row_blank_only_in_the_configured_columns_is_still_a_row(tmp_path, any
         (";", ["1,234", "5"], {"decimal": "."}, [1234, 5]),
         (";", ["1.234", "987"], {"decimal": ","}, [1234, 987]),
         (",", ["1,234.5", "1,234,567", "1.234"], {}, [1234.5, 1234567, 1.234]),
-        (",", ["33.3%", "5e-1", "+.5", "5."], {}, [0.333, 0.5, 0.5, 5]),
+        (",", ["33.3%", "5e-1", "+.5", "1."], {}, [0.333, 0.5, 0.5, 1]),
     ],
 )
 def test_marks_are_read_where_the_file_or_config_settles_them(

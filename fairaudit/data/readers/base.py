@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from fairaudit.data.arrays import from_numpy, from_strings
 from fairaudit.data.columns import positions_of
-from fairaudit.data.numbers import NumberFormat
+from fairaudit.data.numerals import NumberFormat
 from fairaudit.data.options import Dataset
 from fairaudit.data.text import cell_text
 from fairaudit.errors import Place, refusal
@@ -88,6 +88,8 @@ class Reader(ABC):
     columns: list[str]
     header_hint: str | None = None
     """The help to give when none of the wanted columns is there."""
+    fingerprint_name = "DataFrame"
+    """What the fingerprint calls a table that is no file."""
 
     def __init__(self, name: str, request: Request) -> None:
         self.name = name

@@ -29,14 +29,14 @@ class Database(Reader):
         super().__init__(f'table "{table}"', request)
         self._sql = optional_module("sqlalchemy", "database", "a database")
         self._variable = variable
+        self.fingerprint_name = table
         with self._connection() as connection:
             inspector = self._sql.inspect(connection)
             self._schema, self._table = _find_table(inspector, table)
             described = inspector.get_columns(self._table, self._schema)
             self.columns = [column["name"] for column in described]
-            self._key = inspector.get_pk_constraint(self._table, self._schema)[
-                "constrained_columns"
-            ]
+            key = inspector.get_pk_constraint(self._table, self._schema)
+            self._key = key["constrained_columns"]
 
     def chunks(self, positions: Sequence[int]) -> Chunks:
         sql = self._sql

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairaudit.data.numbers import (
+from fairaudit.data.numerals import (
     NumberFormat,
     ambiguous_pattern,
     fraction_pattern,

@@ -12,13 +12,14 @@ from pyarrow import csv
 
 from fairaudit.data.arrays import to_numpy
 from fairaudit.data.files import PATH_KEY, DataFile
-from fairaudit.data.numbers import NumberFormat, matches
+from fairaudit.data.numerals import NumberFormat, matches
 from fairaudit.data.readers import textfile
 from fairaudit.data.readers.base import PYTHON_ROWS, Chunk, Chunks, Reader, Request, Spot
 from fairaudit.data.readers.decimals import find_number_format
 from fairaudit.data.readers.header import is_blank, names_in, repeated_header, repeats
-from fairaudit.data.readers.records import Record, find_layout, loose_row, records
-from fairaudit.data.readers.textfile import Block, text_blocks
+from fairaudit.data.readers.layout import find_layout
+from fairaudit.data.readers.records import Record, loose_row, records
+from fairaudit.data.readers.textfile import HEAD_SIZE, Block, text_blocks
 from fairaudit.errors import AuditError, Place, Problem
 from fairaudit.tally.fields import MISSING_NUMBERS, Kind
 
@@ -26,7 +27,6 @@ _TEXT = pa.dictionary(pa.int32(), pa.string())
 _NULLS = [*MISSING_NUMBERS, *map(str.upper, MISSING_NUMBERS), "NaN"]
 _SPACE = r"\t\x1a\pZ"
 _NOT_PLAIN = "(?i:true|false|.*%)"
-_GLANCE = 1 << 16
 _PYTHON_CELLS = 1_000_000
 
 
@@ -58,7 +58,7 @@ class Delimited(Reader):
         numeric = self.request.positions(self.columns, Kind.NUMBER, Kind.FLAG)
         if self.request.dataset.decimal or self._separator == "," or not numeric:
             return super().number_format()
-        with closing(self._chunks(numeric, set(), ".", _GLANCE)) as chunks:
+        with closing(self._chunks(numeric, set(), ".", HEAD_SIZE)) as chunks:
             return find_number_format((chunk.batch for chunk in chunks), self._separator)
 
     @cached_property
@@ -67,7 +67,7 @@ class Delimited(Reader):
 
         On one row alone, it may be a blank last cell that a stray separator has pushed along.
         """
-        rows = self._records(self._blocks(_GLANCE), self._layout.first_data_line)
+        rows = self._records(self._blocks(HEAD_SIZE), self._layout.first_data_line)
         return next(rows, self._layout.header)
 
     def _blocks(self, size: int) -> Iterator[Block]:
@@ -152,7 +152,7 @@ class Delimited(Reader):
 
         arrays = [column.chunk(0) for column in table.columns]
         batch = pa.RecordBatch.from_arrays(arrays, [self.columns[at] for at in positions])
-        last_line = block.text[-_GLANCE:].rstrip("\n").rpartition("\n")[2]
+        last_line = block.text[-HEAD_SIZE:].rstrip("\n").rpartition("\n")[2]
         return Chunk(batch, block.share, locate, loose_row([last_line], self._separator))
 
     def _exact_chunks(

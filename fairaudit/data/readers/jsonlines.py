@@ -15,12 +15,11 @@ from fairaudit.data.columns import positions_of
 from fairaudit.data.files import PATH_KEY, DataFile
 from fairaudit.data.readers import textfile
 from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request, Spot
-from fairaudit.data.readers.textfile import Block, text_blocks
-from fairaudit.errors import AuditError, Place, Problem, refusal
+from fairaudit.data.readers.textfile import HEAD_SIZE, Block, empty, text_blocks
+from fairaudit.errors import AuditError, Place, Problem
 
 Pairs = tuple[tuple[str, Any], ...]
 Slots = Callable[[str], int | None]
-_GLANCE = 1 << 16
 # Objects are kept as pairs, since a dict would let the last of a repeated key win.
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple)
 
@@ -32,14 +31,14 @@ class JsonLines(Reader):
         keys: dict[str, None] = {}
         self._first_keys: set[str] = set()
         # Writers leave out a key whose value is null, so a column may first show up late.
-        for block in self._blocks(_GLANCE):
+        for block in self._blocks(HEAD_SIZE):
             for _, pairs in self._objects(block):
                 keys |= dict.fromkeys(key for key, _ in pairs)
                 self._first_keys = self._first_keys or set(keys)
             if keys and all(positions_of(column, list(keys)) for column in request.columns):
                 break
         if not keys:
-            raise refusal(f"{file.name} is empty", "export the data again", PATH_KEY)
+            raise empty(file)
         self.columns = list(keys)
 
     def chunks(self, positions: Sequence[int]) -> Chunks:

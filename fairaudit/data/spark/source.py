@@ -72,6 +72,7 @@ class SparkData(ABC):
         with _on_disk(self._records(request, fields)) as records:
             is_piece = records.topic == PIECE
             summary: Summary = _answer(stepped(shuffled(records.where(~is_piece), 1), merged))
+            summary.percentages.refuse_mixed()
             progress(1.0)
             warnings = summary.notices.warnings()
             source = SparkSource(warnings, partial(self._fingerprint, fields, summary))

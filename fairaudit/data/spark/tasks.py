@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from fairaudit.data.files import PATH_KEY, DataFile
 from fairaudit.data.notices import Notices
+from fairaudit.data.percentages import Percentages
 from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request
 from fairaudit.data.source import Source
 from fairaudit.data.spark.checksum import checksum_of
@@ -28,13 +29,15 @@ class Summary:
 
     checksum: Checksum
     notices: Notices
+    percentages: Percentages
     digests: dict[int, str] = field(default_factory=dict)
     """The SHA-256 of each file, by its position in the dataset."""
 
     def merge(self, other: "Summary") -> "Summary":
         self.digests.update(other.digests)
         checksum = self.checksum.merge(other.checksum)
-        return Summary(checksum, self.notices.merge(other.notices), self.digests)
+        percentages = self.percentages.merge(other.percentages)
+        return Summary(checksum, self.notices.merge(other.notices), percentages, self.digests)
 
 
 class _Partition(Reader):
@@ -124,4 +127,5 @@ def _read(
                     total = total.merge(piece.checksum)
                     yield Record(PIECE, next(keys), 0, piece)
             digests = {position: source.fingerprint().sha256} if table.file else {}
-            yield Record(SUMMARY, position, 0, Summary(total, source.notices, digests))
+            summary = Summary(total, source.notices, source.percentages, digests)
+            yield Record(SUMMARY, position, 0, summary)
