@@ -1,5 +1,7 @@
 """A quick run of simulations/verdicts. docs/methods.md has the full one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -46,7 +48,12 @@ def test_a_cell_that_drew_no_heavy_row_does_not_fail_falsely():
 
 def test_the_simulation_catches_limits_that_are_too_narrow(monkeypatch):
     margins = Bounds.margins
-    monkeypatch.setattr(Bounds, "margins", lambda *a, **k: np.array(margins(*a, **k)) / 3)
+
+    def narrowed(*arguments, **options):
+        true = margins(*arguments, **options)
+        return replace(true, down=true.down / 3, up=true.up / 3)
+
+    monkeypatch.setattr(Bounds, "margins", narrowed)
     [errors] = errors_in("medium", [100], ["demographic_parity"]).values()
     assert min(errors.false_fails, errors.false_passes) > 15
 

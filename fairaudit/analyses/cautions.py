@@ -1,24 +1,43 @@
-"""Signs that the data is not what the config takes it for."""
+"""An audit's warnings: the data may not be what the config takes it for, or a verdict may cover
+less than it seems to."""
 
 import unicodedata
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
 from fairaudit.errors import listing
-from fairaudit.result.checks import Check
+from fairaudit.result.checks import Check, Skipped
 from fairaudit.result.scope import Group, Scope
 from fairaudit.tally.census import Counts
 from fairaudit.tally.confusion import confusion_of
+from fairaudit.tally.distribution import EXACT_VALUES
 from fairaudit.tally.fields import canonical
 from fairaudit.tally.groups import Groups, plain
 from fairaudit.tally.joint import joint_of
 from fairaudit.tally.plan import LABEL, SCORE
 from fairaudit.tally.ranks import RANK_TOLERANCE, ranks_of
-from fairaudit.tally.scans import Scans
+from fairaudit.tally.scans import Scans, together
 
 IDENTIFYING = 5
 """A group with fewer people all but shows their rows."""
+
+
+@dataclass(frozen=True)
+class Uncovered:
+    """What the checks leave unseen."""
+
+    skipped: list[Skipped]
+    blind: list[Check]
+    """The checks in which some group is too small to breach the tolerance."""
+
+
+def about_data(partitions: list[Groups]) -> Scans[list[str]]:
+    overall = [_about_inputs(partitions[0]), _about_cuts(partitions[0])]
+    each = yield from together([*overall, *map(_about_binning, partitions)])
+    found = [*_about_cells(partitions[0].plan.counts), *(w for part in each for w in part)]
+    return list(dict.fromkeys(found))
 
 
 def missing_cells(counts: Counts) -> dict[str, int]:
@@ -29,7 +48,7 @@ def missing_cells(counts: Counts) -> dict[str, int]:
     return missing
 
 
-def about_cells(counts: Counts) -> list[str]:
+def _about_cells(counts: Counts) -> list[str]:
     # There may be hundreds of items, so their analysis gives one warning for all.
     items = {field.column for field in counts.missing if field.role == "item"}
     weights = {field.column for field in counts.missing if field.role == "weight"}
@@ -65,7 +84,7 @@ def _letters(value: str) -> str:
     return folded if any(map(str.isdigit, folded)) else "".join(filter(str.isalnum, folded))
 
 
-def about_inputs(groups: Groups) -> Scans[list[str]]:
+def _about_inputs(groups: Groups) -> Scans[list[str]]:
     """Any partition serves: only its totals are used."""
     score, label = groups.plan.score, groups.plan.label
     warnings = [
@@ -91,7 +110,7 @@ def about_inputs(groups: Groups) -> Scans[list[str]]:
     return warnings
 
 
-def about_cuts(groups: Groups) -> Scans[list[str]]:
+def _about_cuts(groups: Groups) -> Scans[list[str]]:
     """A threshold in the wrong units puts everyone on one side, and then all groups look alike."""
     score, label, decision = groups.plan.score, groups.plan.label, groups.plan.decision
     warnings = []
@@ -118,6 +137,16 @@ def about_cuts(groups: Groups) -> Scans[list[str]]:
     return warnings
 
 
+def about_pooled_values(scope: Scope, rejected: list[str]) -> list[str]:
+    """A third value, such as "pending" or "Y" beside "yes", may not mean no."""
+    warnings = []
+    if scope.label and len(negative := scope.label.negative) > 1:
+        warnings.append(f"The label's values {listing(negative)} all count as negative.")
+    if len(rejected) > 1:
+        warnings.append(f"The decision's values {listing(rejected)} all count as not selected.")
+    return warnings
+
+
 def about_weights(scope: Scope, groups: list[Group]) -> list[str]:
     """A survey's weights, taken for counts of people, make any interval wrong."""
     sizes = np.array([group.n or 0 for group in groups])
@@ -127,6 +156,28 @@ def about_weights(scope: Scope, groups: list[Group]) -> list[str]:
         f'The weights in "{scope.weight}" are not whole numbers, yet intervals and '
         "`min_group_size` take them as counts of people. If they are a survey's weights, set "
         "`dataset.weight_kind: sampling`."
+    ]
+
+
+def about_skipped(scope: Scope, checks: list[Check], skipped: list[Skipped]) -> list[str]:
+    """Criteria that the config names, and that were checked on no partition."""
+    checked = {check.criterion for check in checks}
+    reasons = {each.criterion: each.reason for each in skipped if each.criterion not in checked}
+    return [
+        f"The verdict does not cover {name}, which suits none of its partitions: it {reason}."
+        for name, reason in reasons.items()
+        if scope.criteria == "listed"
+    ]
+
+
+def about_blind_checks(blind: list[Check]) -> list[str]:
+    if not blind:
+        return []
+    criteria = dict.fromkeys(check.criterion for check in blind)
+    partitions = dict.fromkeys(check.partition for check in blind)
+    return [
+        f"Some groups in {listing(partitions)} are too small to breach the tolerance of "
+        f"{', '.join(criteria)}, even if treated far worse. Each check names them."
     ]
 
 
@@ -150,15 +201,15 @@ def about_tolerances(checks: list[Check]) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def about_binning(groups: Groups) -> Scans[list[str]]:
+def _about_binning(groups: Groups) -> Scans[list[str]]:
     score, label = groups.plan.score, groups.plan.label
     if not score or score.distribution.exact or not label or not label.has_success:
         return []
     doubt = max((yield from ranks_of(groups)).auc_doubt.max(), RANK_TOLERANCE)
     return [
-        f'The score "{score.column}" has more than 32,768 distinct values, so it was binned for '
-        f"the AUC, which is within {doubt:.2g} of the exact figure. Counts, cuts and ideals are "
-        "exact."
+        f'The score "{score.column}" has more than {EXACT_VALUES:,} distinct values, so it was '
+        f"binned for the AUC, which is within {doubt:.2g} of the exact figure. Counts, cuts and "
+        "ideals are exact."
     ]
 
 

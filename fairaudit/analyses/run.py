@@ -19,29 +19,22 @@ Analysis = Callable[[Context, Any], Scans[Record]]
 """From the audit and its own options to its result. It raises `Unsupported` if it cannot run."""
 
 
-def _dif(context: Context, options: Any) -> Scans[Record]:
-    # Few audits study items, so the others do not pay for importing this.
-    from fairaudit.analyses.dif.analysis import dif_of
-
-    return dif_of(context, options)
-
-
-def _on_use(module: str, name: str) -> Analysis:
+def _on_use(name: str) -> Analysis:
     """An analysis that costs nothing at start-up unless it runs."""
 
     def analysis(context: Context, options: Any) -> Scans[Record]:
-        own: Analysis = getattr(import_module(f"fairaudit.analyses.{module}"), name)
+        own: Analysis = getattr(import_module(f"fairaudit.analyses.{name}.analysis"), f"{name}_of")
         return own(context, options)
 
     return analysis
 
 
 ANALYSES: dict[str, Analysis] = {
-    "subgroups": _on_use("subgroups.search", "subgroups"),
+    "subgroups": _on_use("subgroups"),
     "conflicts": conflicts_of,
     "thresholds": thresholds_of,
-    "dif": _dif,
-    "features": _on_use("features.compare", "features"),
+    "dif": _on_use("dif"),
+    "features": _on_use("features"),
 }
 """Each under its key in `AnalysesOptions` and in `Analyses`."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -39,13 +40,13 @@ class Correlated:
     def estimate(self, statistic: Callable[[Correlations], Array]) -> Estimate:
         return smooth(lambda *samples: statistic(_correlations(*samples)), *self.parts)
 
-    @property
+    @cached_property
     def correlations(self) -> Correlations:
         return _correlations(*(part.sample for part in self.parts))
 
     @property
     def size(self) -> Array:
-        return np.asarray(sum(part.totals.n / part.totals.typical_weight for part in self.parts))
+        return np.asarray(sum(part.totals.effective_size for part in self.parts))
 
     def membership_sd(self) -> Array | None:
         """The standard deviation of A, if it marks a group."""

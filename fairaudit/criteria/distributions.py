@@ -14,7 +14,7 @@ from fairaudit.criteria.needs import Need
 from fairaudit.errors import Unsupported
 from fairaudit.result.checks import Component
 from fairaudit.stats.estimates import Estimate
-from fairaudit.stats.totals import Array, Totals, quotient
+from fairaudit.stats.totals import Array, Totals, from_the_top, quotient
 from fairaudit.tally.bins import Bins
 from fairaudit.tally.groups import Groups
 from fairaudit.tally.plan import NEGATIVE, NO_LABEL, POSITIVE
@@ -60,19 +60,14 @@ def _counts(ranks: Ranks, who: _People) -> Totals:
     return ranks.counts()[:, :, who.outcomes].sum(2)
 
 
-def _above(amounts: Array) -> Array:
-    """By group, the amount in or above each cell, with a last 0."""
-    return np.pad(np.cumsum(amounts[:, ::-1], axis=1)[:, ::-1], ((0, 0), (0, 1)))
-
-
 def _shares_above(counts: Totals) -> Array:
-    above = _above(counts.n)
+    above = from_the_top(counts.n)
     return quotient(above, above[:, :1])
 
 
 def _effective_size(counts: Totals, shares: Array) -> Array:
     """By group: Kish's, or less if heavy rows make some share vary more than it allows for."""
-    squared = _above(counts.n * counts.typical_weight)
+    squared = from_the_top(counts.n * counts.typical_weight)
     scatter = (1 - shares) ** 2 * squared + shares**2 * (squared[:, :1] - squared)
     return quotient(counts.sum(1).n ** 2, np.maximum(squared[:, 0], 4 * scatter.max(axis=1)))
 

@@ -62,7 +62,7 @@ def _tests(groups: Groups, favoured: Totals, others: Totals) -> dict[str, Any]:
     against = groups.leaders(groups.compared & (n > 0), np.round(rate, 12), n)
     listed = groups.compared & (n > 0) & (against >= 0)
     tested = listed & (against != np.arange(len(groups)))
-    effective = n / everyone.typical_weight
+    effective = everyone.effective_size
     z, z_p = pooled_z(rate, effective, rate[against], effective[against])
     countable = tested & (everyone.people == n)
     fisher = [

@@ -16,18 +16,15 @@ _TESTS = ("joint_test", "slope_test", "intercept_test")
 
 
 def line_details(groups: Groups, moments: Moments, residual: Array) -> dict[str, Any]:
-    size = moments.totals.n / moments.totals.typical_weight
+    size = moments.totals.effective_size
     sample = moments.sample
     fitted = groups.compared & (sample.variance(SCORE) > 0)
     against = groups.leaders(fitted, moments.totals.n)
     tested = fitted & (against >= 0) & (against != np.arange(len(groups)))
     signed, unsigned = _dmod(sample, moments[against].sample)
-    tests = [
-        _f_tests(moments[[against[group], group]].sample, size[[against[group], group]])
-        if tested[group]
-        else dict.fromkeys(_TESTS)
-        for group in range(len(groups))
-    ]
+    pairs = np.array([against[tested], np.flatnonzero(tested)])
+    found = iter(_f_tests(moments[pairs].sample, size[pairs]))
+    tests = [next(found) if is_tested else dict.fromkeys(_TESTS) for is_tested in tested]
     error_variance = quotient(
         sample.residual_variance(LABEL, SCORE) * size, np.maximum(size - 2, 0)
     )
@@ -40,7 +37,8 @@ def line_details(groups: Groups, moments: Moments, residual: Array) -> dict[str,
         "dmod_unsigned": np.where(tested, unsigned, np.nan),
         **{name: [each[name] for each in tests] for name in _TESTS},
     }
-    overall = None if groups.stratified else _f_tests(moments[fitted].sample, size[fitted])
+    everyone = np.flatnonzero(fitted)[:, None]
+    overall = None if groups.stratified else _f_tests(moments[everyone].sample, size[everyone])[0]
     return {
         "common_line": _line(moments.sum()),
         "under_predicted": list(by_group(groups, {}, groups.compared & (residual > 1e-12))),
@@ -58,24 +56,32 @@ def _line(moments: Moments) -> dict[str, Array]:
         return {"intercept": moments.mean(LABEL) - slope * moments.mean(SCORE), "slope": slope}
 
 
-def _f_tests(each: Sample, size: Array) -> dict[str, dict[str, float] | None]:
-    """The classical analysis of covariance: one line, parallel lines, and a line for each group."""
-    count, n = len(size), size.sum()
+def _f_tests(each: Sample, size: Array) -> list[dict[str, dict[str, float] | None]]:
+    """The classical analysis of covariance: one line, parallel lines, and a line for each group.
+
+    Each column of `each` holds the groups of one comparison.
+    """
+    count = len(size)
     if count < 2:
-        return dict.fromkeys(_TESTS)
-    together = Sample((each.sums * (size / each.n)[:, None]).sum(axis=0), each.variables)
-    separate = float(size @ each.residual_variance(LABEL, SCORE))
+        return [dict.fromkeys(_TESTS)]
+    together = Sample((each.sums * (size / each.n)[..., None]).sum(axis=0), each.variables)
+    separate = (size * each.residual_variance(LABEL, SCORE)).sum(axis=0)
     sxx, slope = size * each.variance(SCORE), each.slope(LABEL, SCORE)
-    within, common = sxx @ slope / sxx.sum(), together.slope(LABEL, SCORE)
-    predicted = together.mean(LABEL) + common * (each.mean(SCORE) - together.mean(SCORE))
+    within, common = (sxx * slope).sum(axis=0) / sxx.sum(axis=0), together.slope(LABEL, SCORE)
+    off_line = each.mean(LABEL) - together.predicted(LABEL, SCORE, each.mean(SCORE))
     # As differences of residual sums, these gains would lose a digit for every tenfold in rows.
-    slopes = float(sxx @ (slope - within) ** 2)
-    levels = float(size @ (each.mean(LABEL) - predicted) ** 2 + sxx.sum() * (within - common) ** 2)
-    return {
-        "joint_test": f_test(slopes + levels, separate, 2 * (count - 1), n - 2 * count),
-        "slope_test": f_test(slopes, separate, count - 1, n - 2 * count),
-        "intercept_test": f_test(levels, separate + slopes, count - 1, n - count - 1),
-    }
+    by_slopes = (sxx * (slope - within) ** 2).sum(axis=0)
+    by_levels = (size * off_line**2 + sxx * (within - common) ** 2).sum(axis=0)
+    return [
+        {
+            "joint_test": f_test(slopes + levels, error, 2 * (count - 1), n - 2 * count),
+            "slope_test": f_test(slopes, error, count - 1, n - 2 * count),
+            "intercept_test": f_test(levels, error + slopes, count - 1, n - count - 1),
+        }
+        for slopes, levels, error, n in np.transpose(
+            [by_slopes, by_levels, separate, size.sum(axis=0)]
+        ).tolist()
+    ]
 
 
 def _dmod(focal: Sample, reference: Sample) -> tuple[Array, Array]:
@@ -85,10 +91,8 @@ def _dmod(focal: Sample, reference: Sample) -> tuple[Array, Array]:
     focal group's scores, in standard deviations of the reference's label. A positive sign means
     that the reference's line over-predicts the focal group.
     """
-    slope = reference.slope(LABEL, SCORE)
-    shift = reference.mean(LABEL) + slope * (focal.mean(SCORE) - reference.mean(SCORE))
-    shift = shift - focal.mean(LABEL)
-    spread = np.abs(slope - focal.slope(LABEL, SCORE)) * focal.sd(SCORE)
+    shift = reference.predicted(LABEL, SCORE, focal.mean(SCORE)) - focal.mean(LABEL)
+    spread = np.abs(reference.slope(LABEL, SCORE) - focal.slope(LABEL, SCORE)) * focal.sd(SCORE)
     z = np.clip(quotient(shift, spread), -40, 40)
     folded = spread * np.sqrt(2 / np.pi) * np.exp(-(z**2) / 2) + shift * scipy.special.erf(
         z / np.sqrt(2)

@@ -23,7 +23,7 @@ from fairaudit.options import Text
 from fairaudit.result.checks import Component
 from fairaudit.stats.delta import smooth
 from fairaudit.stats.estimates import Estimate, proportion
-from fairaudit.stats.moments import Sample
+from fairaudit.stats.moments import Moments, Sample
 from fairaudit.stats.totals import Array, quotient
 from fairaudit.tally.bins import FEW_VALUES, Binned, binned
 from fairaudit.tally.confusion import split_by_decision
@@ -31,7 +31,7 @@ from fairaudit.tally.fields import Field, Kind
 from fairaudit.tally.groups import Groups, plain
 from fairaudit.tally.joint import joint_of
 from fairaudit.tally.keys import Edges
-from fairaudit.tally.plan import LABEL, NEGATIVE, NO_LABEL, POSITIVE, SCORE, axis_of
+from fairaudit.tally.plan import LABEL, NEGATIVE, NO_LABEL, POSITIVE, SCORE, Plan, axis_of
 from fairaudit.tally.powers import moments_from, powers
 from fairaudit.tally.scans import Scans
 
@@ -67,18 +67,32 @@ def _cutoffs(groups: Groups) -> Array:
 def _at_cutoff(asked: Asked[EinhornBassOptions]) -> Scans[_AtCutoff]:
     score, label = asked.plan.required()
     cutoff = _cutoffs(asked.groups)
-    if label.binary and score.distribution.exact and len(score.distribution.low) <= FEW_VALUES:
+    if reads_lowest_selected(asked.plan):
         return (yield from _at_lowest_selected(asked.groups, cutoff))
-    centred = (cutoff + score.offset - score.units.origin) / score.units.scale
+    centred = score.units.tallied(cutoff + score.offset)
     if label.binary:
         return (yield from _on_local_line(asked.groups, centred, asked.options.bandwidth))
     return (yield from _in_normal_tail(asked.groups, centred))
 
 
-def predicted(sample: Sample, score: Array) -> Array:
-    return np.asarray(
-        sample.mean(LABEL) + sample.slope(LABEL, SCORE) * (score - sample.mean(SCORE))
-    )
+def reads_lowest_selected(plan: Plan) -> bool:
+    """Whether the score is so coarse that the rows at the cut-off can simply be counted."""
+    score, label = plan.required()
+    return label.binary and score.distribution.exact and len(score.distribution.low) <= FEW_VALUES
+
+
+def tail_deviate(plan: Plan, moments: Moments, cutoff: Array) -> Estimate:
+    """How many standard errors of its own line a group's prediction lies above success."""
+    _, label = plan.required()
+    assert label.threshold is not None
+    success, size = label.units.tallied(label.threshold), moments.totals.effective_size
+    unbiased = quotient(size, np.maximum(size - 2, 0))
+
+    def z(sample: Sample) -> Array:
+        error = np.sqrt(sample.residual_variance(LABEL, SCORE) * unbiased)
+        return quotient(sample.predicted(LABEL, SCORE, cutoff) - success, error)
+
+    return smooth(z, moments, fitted=2)
 
 
 def _at_lowest_selected(groups: Groups, cutoff: Array) -> Scans[_AtCutoff]:
@@ -104,7 +118,7 @@ def _on_local_line(groups: Groups, cutoff: Array, bandwidth: float | None) -> Sc
     window = Edges.at(np.array([-1, 1]) * width * (1 + 1e-12)).key(plan.decision.cutoffs.margin)
     table = yield from groups.sums((window, plan.outcome), powers(plan, 4))
     near = moments_from(plan, table.dense()[:, 1, :NO_LABEL], np.arange(NO_LABEL), 4).sum(1)
-    line = smooth(lambda sample: predicted(sample, cutoff), near, fitted=2)
+    line = smooth(lambda sample: sample.predicted(LABEL, SCORE, cutoff), near, fitted=2)
     return _AtCutoff(
         line.through(lambda chance: np.clip(chance, 0, 1)),
         f"read at the cut-off from a line through the rows within {width:.3g} of it",
@@ -115,17 +129,9 @@ def _on_local_line(groups: Groups, cutoff: Array, bandwidth: float | None) -> Sc
 def _in_normal_tail(groups: Groups, cutoff: Array) -> Scans[_AtCutoff]:
     _, label = groups.plan.required()
     assert label.threshold is not None
-    success = (label.threshold - label.units.origin) / label.units.scale
     moments = (yield from joint_of(groups)).paired
-    size = moments.totals.n / moments.totals.typical_weight
-    unbiased = quotient(size, np.maximum(size - 2, 0))
-
-    def z(sample: Sample) -> Array:
-        error = np.sqrt(sample.residual_variance(LABEL, SCORE) * unbiased)
-        return quotient(predicted(sample, cutoff) - success, error)
-
     return _AtCutoff(
-        smooth(z, moments, fitted=2).through(scipy.special.ndtr),
+        tail_deviate(groups.plan, moments, cutoff).through(scipy.special.ndtr),
         f"the normal tail above {plain(label.threshold)} around each group's own line",
         "no line with any error around it",
     )

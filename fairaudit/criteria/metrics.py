@@ -11,14 +11,21 @@ from fairaudit.criteria.measurement import Series
 from fairaudit.criteria.needs import Need
 from fairaudit.criteria.rates import RATES, Rate
 from fairaudit.result.checks import Component, Unit
-from fairaudit.stats.estimates import Estimate, bounded_mean, proportion, unbounded_mean
+from fairaudit.stats.estimates import (
+    Estimate,
+    Limits,
+    bounded_mean,
+    deferred,
+    proportion,
+    unbounded_mean,
+)
 from fairaudit.stats.moments import Sample
-from fairaudit.stats.totals import Totals
+from fairaudit.stats.totals import Array, Totals, quotient
 from fairaudit.tally.confusion import confusion_of
 from fairaudit.tally.groups import Groups
 from fairaudit.tally.joint import errors_of, joint_of
 from fairaudit.tally.plan import NEGATIVE, NO_LABEL, POSITIVE
-from fairaudit.tally.ranks import Ranks, ranks_of
+from fairaudit.tally.ranks import Placements, Ranks, ranks_of
 from fairaudit.tally.scans import Scans, both
 from fairaudit.tally.table import collect
 
@@ -79,13 +86,24 @@ def _auc(groups: Groups) -> Scans[Series]:
     Its error is the sum of those two means' errors (DeLong, DeLong and Clarke-Pearson 1988).
     """
     ranks, joint = yield from both(ranks_of(groups), joint_of(groups))
-    placed = _placed(ranks)
-    positives, negatives = (bounded_mean(placed[:, label], 0, 1) for label in (POSITIVE, NEGATIVE))
-    auc = np.where(placed[:, NEGATIVE].n > 0, np.clip(positives.value, 0, 1), np.nan)
-    limits = (positives + negatives).through(lambda twice: twice - auc).limits
+    at = ranks.placements
+    ordered = np.bincount(at.group, at.positive * _beaten(at), minlength=len(groups))
+    auc = quotient(ordered, np.bincount(at.group, at.positive, minlength=len(groups)))
+    auc = np.where(joint.negatives.totals.n > 0, np.clip(auc, 0, 1), np.nan)
+
+    def prepare() -> Limits:
+        placed = _placed(ranks)
+        positives, negatives = (bounded_mean(placed[:, y], 0, 1) for y in (POSITIVE, NEGATIVE))
+        return (positives + negatives).through(lambda twice: twice - auc).limits
+
     component = _component("auc", "area under the ROC curve", "probability")
-    estimate = Estimate(auc, joint.paired.totals.n, limits, (0, 1))
+    estimate = Estimate(auc, joint.paired.totals.n, deferred(prepare), (0, 1))
     return Series(component, estimate, "not both labels among scored rows")
+
+
+def _beaten(at: Placements) -> Array:
+    """The share of its group's negatives that a positive in each cell is ranked above."""
+    return np.asarray(at.negative_below + at.negative / 2)
 
 
 def _placed(ranks: Ranks) -> Totals:
@@ -97,9 +115,8 @@ def _placed(ranks: Ranks) -> Totals:
     (group, cell, label), totals = ranks.table.occupied
     kept = (cell < cells) & (label != NO_LABEL)
     place = np.searchsorted(at.group * cells + at.cell, (group * cells + cell)[kept])
-    beaten = at.negative_below + at.negative / 2
     beating = 1 - at.positive_below - at.positive / 2
-    x = np.where(label[kept] == POSITIVE, beaten[place], beating[place])[:, None]
+    x = np.where(label[kept] == POSITIVE, _beaten(at)[place], beating[place])[:, None]
     powers = totals.sums[kept, :, :1] * np.stack([np.ones_like(x), x, x * x], axis=-1)
     return collect((group[kept], label[kept]), (ranks.table.shape[0], 2), Totals(powers)).dense()
 

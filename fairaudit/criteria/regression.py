@@ -36,9 +36,7 @@ def _mean_residual(moments: Moments, y: int, x: int) -> Estimate:
     """
 
     def residual(own: Sample, rest: Sample) -> Array:
-        everyone = own + rest
-        predicted = everyone.mean(y) + everyone.slope(y, x) * (own.mean(x) - everyone.mean(x))
-        return np.asarray(own.mean(y) - predicted)
+        return np.asarray(own.mean(y) - (own + rest).predicted(y, x, own.mean(x)))
 
     estimate = smooth(residual, moments, moments.others(np.zeros(moments.totals.shape)))
     scale = moments.units[y].scale if np.count_nonzero(moments.totals.n) > 1 else np.nan

@@ -21,7 +21,7 @@ from fairaudit.criteria.measurement import Measurement, Series
 from fairaudit.criteria.needs import Need
 from fairaudit.criteria.rates import NO_NEGATIVES, NO_POSITIVES
 from fairaudit.result.checks import Component
-from fairaudit.stats.estimates import Estimate, odds, share, student
+from fairaudit.stats.estimates import Estimate, odds, share_limits, student_limits
 from fairaudit.stats.moments import Moments
 from fairaudit.stats.totals import Totals, quotient
 from fairaudit.tally.joint import Joint, joint_of
@@ -157,14 +157,15 @@ def _to_bin_centre(moments: Moments) -> Estimate:
     )
     slope = np.nan_to_num(quotient(sxy, sxx))
     distance = np.where(pooled.variance(SCORE) > 0, pooled.mean(SCORE) - own.mean(SCORE), 0)
-    people = pooled.n / moments.totals.sum(0).typical_weight
+    people = moments.totals.sum(0).effective_size
     freedom = np.maximum(people - np.count_nonzero(n, axis=0) - 1, 0)
     # One slope serves both groups of a pair, so their errors can add: (a + b)² <= 2a² + 2b².
     slope_variance = 2 * quotient(np.maximum(syy - slope * sxy, 0), freedom * sxx)
     unmoved = (distance == 0) | (np.count_nonzero(n, axis=0) < 2)
     variance = np.where(unmoved, 0, distance**2 * slope_variance)
-    change = student(slope * distance, n, variance, np.where(unmoved, np.inf, freedom))
-    return change.through(lambda label: label * moments.units[LABEL].scale)
+    change = slope * distance
+    limits = student_limits(change, variance, np.where(unmoved, np.inf, freedom))
+    return Estimate(change, n, limits).through(lambda label: label * moments.units[LABEL].scale)
 
 
 @criterion(
@@ -218,10 +219,12 @@ def ratio_base_rate_tracking(joint: Joint, asked: Asked[MeasureOptions]) -> Meas
 
     A score of 0 for everyone satisfies this, so it asks less than base rate tracking does.
     """
-    ratio = odds(share(_uncentred(joint.paired)))
+    score, label = joint.paired.mean(SCORE), joint.paired.mean(LABEL)
+    limits = share_limits(_uncentred(joint.paired))
+    ratio = odds(Estimate(quotient(score, score + label), joint.paired.totals.n, limits, (0, 1)))
     series = Series(
         Component(name="overshoot_ratio", label="mean score over base rate", unit="ratio", lean=1),
-        replace(ratio, value=quotient(joint.paired.mean(SCORE), joint.paired.mean(LABEL))),
+        replace(ratio, value=quotient(score, label)),
         NO_POSITIVES,
         extras=means.both_means(joint.paired),
     )

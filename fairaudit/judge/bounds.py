@@ -1,7 +1,6 @@
 """The gap, and bounds on it that hold however many groups and bins there are.
 
-A gap is the largest of many contrasts, each between a higher and a lower estimate. A contrast's
-limits come from its two estimates' own limits (MOVER: Zou and Donner 2008, Donner and Zou 2012).
+A gap is the largest of many contrasts, each between a higher and a lower estimate.
 
 - The gap exceeds epsilon if any contrast does. So its lower bound shares the error rate among all
   the contrasts (Bonferroni).
@@ -9,13 +8,14 @@ limits come from its two estimates' own limits (MOVER: Zou and Donner 2008, Donn
   Berger 1982).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from fairaudit.judge.entries import Entries, State
-from fairaudit.judge.rule import ROUNDING, Rule
+from fairaudit.judge.margins import Margins, margins_of
+from fairaudit.judge.rule import Rule
 from fairaudit.stats.totals import Array, quotient
 
 ZERO = -1
@@ -37,6 +37,7 @@ class Contrasts:
 class Bounds:
     entries: Entries
     rule: Rule
+    _margins: dict[tuple[float, float, bool], Margins] = field(default_factory=dict, init=False)
 
     @cached_property
     def _compared(self) -> Array:
@@ -59,16 +60,15 @@ class Bounds:
 
     @cached_property
     def partners(self) -> Array:
-        """For each entry, the number of contrasts that it is in."""
+        """For each entry, the number of contrasts that it is in. One against zero counts twice."""
         sets, count = self.entries.set, np.zeros(len(self.entries.set))
         if self.rule.comparison == "worst":
             count[self._compared] = 4
             return count
         for one, other in self._sides:
             for side, facing in ((one, other), (other, one)):
-                count[side] += np.bincount(sets[facing], minlength=len(sets))[sets[side]] - (
-                    one is other
-                )
+                in_set = np.bincount(sets[facing], minlength=len(sets))
+                count[side] += in_set[sets[side]] - (one is other)
         return count
 
     @cached_property
@@ -80,94 +80,71 @@ class Bounds:
         return int(self.partners[~repeats].sum()) // (1 if self.rule.comparison == "excess" else 2)
 
     @cached_property
-    def slack(self) -> float:
-        """How much of a gap may be rounding error."""
-        largest = np.abs(self._value[self._compared]).max(initial=0)
-        own_units = self.entries.measurement.series[0].component.unit in ("score", "label")
-        size = 1.0 if self.rule.ratio else largest if own_units else max(largest, 1.0)
-        # Values far from zero must not be allowed to swallow the tolerance.
-        return min(ROUNDING * size, 1e-6 * (self.rule.epsilon or size))
+    def _slack(self) -> float:
+        return float(self.rule.slack(np.abs(self._value[self._compared]).max(initial=0)))
 
-    def margins(self, alpha: float, growth: float, *, band: bool = False) -> tuple[Array, Array]:
-        low, high = self.entries.limits(alpha, growth, band=band)
-        with np.errstate(invalid="ignore"):
-            both = np.array([self.entries.value - low, high - self.entries.value])
-        both = np.where(np.isnan(both), np.inf, np.maximum(both, 0))
-        return np.append(both[0], 0), np.append(both[1], 0)
+    @property
+    def limit(self) -> float:
+        """The largest gap that is within epsilon, once rounding is allowed for."""
+        return self.rule.epsilon + self._slack
+
+    def margins(self, alpha: float, growth: float = 1.0, *, band: bool = False) -> Margins:
+        """Of every entry, and last of ZERO."""
+        if (key := (alpha, growth, band)) not in self._margins:
+            low, high = self.entries.limits(alpha, growth, band=band)
+            limits, scale = (np.append(low, 0), np.append(high, 0)), self.entries.measurement.scale
+            self._margins[key] = margins_of(
+                self._value, limits, self.rule.ratio, scale, alpha, growth
+            )
+        return self._margins[key]
 
     def below(self, growth: float = 1.0) -> Contrasts:
         """The contrasts that could have the highest lower bound."""
-        alpha = (1 - self.rule.confidence) / self.count
-        down, up = self.margins(alpha, growth, band=True)
-        higher, lower = self._pairs(down, up)
-        high, low, a, b = self._value[higher], self._value[lower], down[higher], up[lower]
-        with np.errstate(all="ignore"):
-            if self.rule.ratio:
-                bound = 1 - 1 / least_ratio(high, a, low, b)
-            else:
-                bound = high - low - self._rescaled(np.hypot(a, b), high - low, alpha, growth, 1)
-        return self._contrasts(higher, lower, bound)
+        margins = self.margins((1 - self.rule.confidence) / self.count, growth, band=True)
+        higher, lower = self._pairs(margins.down, margins.up)
+        return self._contrasts(higher, lower, margins.least(higher, lower))
 
-    def above(self, growth: float = 1.0, pairs: tuple[Array, Array] | None = None) -> Contrasts:
-        """The contrasts that could have the highest upper bound, or the given ones."""
-        alpha = 1 - self.rule.confidence
-        down, up = self.margins(alpha, growth)
-        higher, lower = pairs or self._pairs(-up, -down)
-        high, low, a, b = self._value[higher], self._value[lower], up[higher], down[lower]
-        with np.errstate(all="ignore"):
-            if self.rule.ratio:
-                bound = 1 - least_ratio(low, b, high, a)
-            else:
-                bound = high - low + self._rescaled(np.hypot(a, b), high - low, alpha, growth, 0)
-        return self._contrasts(higher, lower, bound)
+    def above(self, growth: float = 1.0) -> Contrasts:
+        """The contrasts that could have the highest upper bound."""
+        margins = self.margins(1 - self.rule.confidence, growth)
+        higher, lower = self._pairs(-margins.up, -margins.down)
+        return self._contrasts(higher, lower, margins.most(higher, lower))
 
     def _contrasts(self, higher: Array, lower: Array, bound: Array) -> Contrasts:
         high, low = self._value[higher], self._value[lower]
-        gap = (
-            np.nan_to_num(quotient(high - low, high), nan=-np.inf)
-            if self.rule.ratio
-            else high - low
-        )
-        return Contrasts(higher, lower, np.where(np.abs(gap) <= self.slack, 0, gap), bound)
-
-    def _rescaled(self, margin: Array, gap: Array, alpha: float, growth: float, end: int) -> Array:
-        """The margin, with the doubt in the standard deviation under the gap, at that `end`.
-
-        One far value moves both a mean and the deviation, so their errors may add.
-        """
-        scale = self.entries.measurement.scale
-        if scale is None:
-            return margin
-        limit = np.maximum(scale.limits(alpha, growth)[end], 0)
-        move = np.where(gap > 0, gap * np.abs(scale.value / limit - 1), 0)
-        shared = np.nan_to_num(2 * scale.correlation * margin * move)
-        return np.asarray(np.sqrt(margin**2 + move**2 + shared))
+        gap = high - low
+        if self.rule.ratio:
+            gap = np.nan_to_num(quotient(gap, high), nan=-np.inf)
+        return Contrasts(higher, lower, np.where(np.abs(gap) <= self._slack, 0, gap), bound)
 
     def _pairs(self, higher_cost: Array, lower_cost: Array) -> tuple[Array, Array]:
         """Every contrast; or, of many, those that no other beats on both value and limit.
 
         A cost is what a side's margin takes off the bound. It never takes more than its own size.
         """
-        if self.rule.comparison == "worst":
-            zero = np.full(len(self._compared), ZERO)
-            return np.append(self._compared, zero), np.append(zero, self._compared)
-        sets, found = self.entries.set, []
-        for higher, lower in self._sides:
-            if self.partners.sum() > _FEW_CONTRASTS:
-                higher = _undominated(higher, sets, -self._value, higher_cost - self._value)
-                lower = _undominated(lower, sets, self._value, lower_cost + self._value)
-            found.append(_within_sets(higher, lower, sets))
-        higher, lower = np.concatenate(found, axis=1)
-        return higher[higher != lower], lower[higher != lower]
+        if self.rule.comparison == "worst" or self.partners.sum() <= _FEW_CONTRASTS:
+            return self._every_pair
+        sets = self.entries.set
+        sides = [
+            (
+                _undominated(higher, sets, -self._value, higher_cost - self._value),
+                _undominated(lower, sets, self._value, lower_cost + self._value),
+            )
+            for higher, lower in self._sides
+        ]
+        return _paired(sides, sets)
+
+    @cached_property
+    def _every_pair(self) -> tuple[Array, Array]:
+        if self.rule.comparison != "worst":
+            return _paired(self._sides, self.entries.set)
+        zero = np.full(len(self._compared), ZERO)
+        return np.append(self._compared, zero), np.append(zero, self._compared)
 
 
-def least_ratio(top: Array, down: Array, bottom: Array, up: Array) -> Array:
-    """The lower limit of top / bottom: the root of (top - r bottom)² = down² + r² up²."""
-    largest = np.maximum(top, bottom)
-    top, down, bottom, up = (each / largest for each in (top, np.minimum(down, top), bottom, up))
-    room = top**2 - down**2
-    ratio = room / (top * bottom + np.sqrt((down * bottom) ** 2 + up**2 * room))
-    return np.asarray(np.nan_to_num(ratio, nan=0.0))
+def _paired(sides: list[tuple[Array, Array]], sets: Array) -> tuple[Array, Array]:
+    higher, lower = np.concatenate([_within_sets(*each, sets) for each in sides], axis=1)
+    return higher[higher != lower], lower[higher != lower]
 
 
 def _within_sets(first: Array, second: Array, sets: Array) -> Array:

@@ -1,6 +1,6 @@
 """One criterion held against one partition, from the tallies to the result's `Check`."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from fairaudit.criteria.needs import Need, require
 from fairaudit.criteria.strata import across_strata
 from fairaudit.errors import Unsuited, listing
 from fairaudit.judge.bounds import ZERO
-from fairaudit.judge.entries import State
-from fairaudit.judge.evidence import best_contrast, unsettled
+from fairaudit.judge.entries import Entries, State
+from fairaudit.judge.evidence import best_contrast
 from fairaudit.judge.outcome import Outcome, decide
 from fairaudit.judge.rule import Tolerance
+from fairaudit.judge.unsettled import unsettled
 from fairaudit.judge.values import values_of
 from fairaudit.result.base import finite, plain_figures
 from fairaudit.result.checks import Check
@@ -21,7 +22,11 @@ from fairaudit.stats.totals import Array
 from fairaudit.tally.groups import Groups, plain
 from fairaudit.tally.scans import Scans
 
-TOO_SMALL_TO_BREACH = "Too small to breach the tolerance"
+
+class Judged(NamedTuple):
+    check: Check
+    too_small: list[str]
+    """The groups whose size keeps their gap within epsilon, however they are treated."""
 
 
 def measure(tolerance: Tolerance, groups: Groups) -> Scans[Measurement]:
@@ -33,14 +38,15 @@ def measure(tolerance: Tolerance, groups: Groups) -> Scans[Measurement]:
     return criterion.measure((yield from criterion.reads(asked)), asked)
 
 
-def check(tolerance: Tolerance, groups: Groups, *, observed: bool) -> Scans[Check]:
+def check(tolerance: Tolerance, groups: Groups, *, observed: bool) -> Scans[Judged]:
     measurement = yield from measure(tolerance, groups)
     rule = tolerance.rule(measurement, groups.plan.confidence, observed)
     outcome = decide(measurement, groups, rule)
     bounds, found = outcome.bounds, outcome.found
     compared = bounds.entries.groups
     contrast, its_set = best_contrast(bounds, found) if found else (None, 0)
-    return Check(
+    too_small = _too_small(outcome)
+    record = Check(
         criterion=tolerance.criterion.name,
         partition=groups.name,
         variant=variant_of(tolerance),
@@ -58,10 +64,11 @@ def check(tolerance: Tolerance, groups: Groups, *, observed: bool) -> Scans[Chec
         components=[series.component for series in measurement.series],
         contrast=contrast,
         unsettled=unsettled(bounds, found) if found and outcome.verdict == "inconclusive" else None,
-        notes=[*measurement.notes, *_cautions(outcome)],
+        notes=[*measurement.notes, *_cautions(outcome, too_small)],
         values=values_of(bounds.entries, _listed(outcome, its_set), rule.confidence),
         details=plain_figures(_details(tolerance, measurement, groups)),
     )
+    return Judged(record, too_small)
 
 
 def variant_of(tolerance: Tolerance) -> str | None:
@@ -100,23 +107,32 @@ def _why_undefined(outcome: Outcome) -> str:
     return "no two groups that are compared share a bin or a stratum"
 
 
-def _cautions(outcome: Outcome) -> list[str]:
-    entries, rule = outcome.bounds.entries, outcome.bounds.rule
-    groups, reach = entries.groups, entries.measurement.reach
+def _names(entries: Entries, chosen: Array) -> dict[str, None]:
+    """Of the groups that have any of the chosen entries, each once."""
+    groups = dict.fromkeys(entries.group[chosen].tolist())
+    return dict.fromkeys(entries.groups.names[group] for group in groups)
 
-    def names(chosen: Array) -> dict[str, None]:
-        return dict.fromkeys(groups.names[group] for group in entries.group[chosen])
 
-    notes, contrasted = [], outcome.bounds.partners > 0
-    seen = names(contrasted | entries.blocking)
-    apart = [name for name in names(groups.compared[entries.group]) if name not in seen]
-    if apart and outcome.found:
+def _too_small(outcome: Outcome) -> list[str]:
+    bounds, entries = outcome.bounds, outcome.bounds.entries
+    if (reach := entries.measurement.reach) is None:
+        return []
+    return [*_names(entries, (bounds.partners > 0) & (reach[entries.group] <= bounds.rule.epsilon))]
+
+
+def _cautions(outcome: Outcome, too_small: list[str]) -> list[str]:
+    entries, notes = outcome.bounds.entries, []
+    seen = _names(entries, (outcome.bounds.partners > 0) | entries.blocking)
+    compared = _names(entries, entries.groups.compared[entries.group])
+    if outcome.found and (apart := [name for name in compared if name not in seen]):
         notes.append(
             f"The verdict does not cover {listing(apart)}: no bin or stratum has enough of them "
             "beside another group."
         )
-    if reach is not None and (small := names(contrasted & (reach[entries.group] <= rule.epsilon))):
-        notes.append(f"{TOO_SMALL_TO_BREACH}, even if treated far worse: {listing(small)}.")
+    if too_small:
+        notes.append(
+            f"Too small to breach the tolerance, even if treated far worse: {listing(too_small)}."
+        )
     return notes
 
 

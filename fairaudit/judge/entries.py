@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from fairaudit.criteria.measurement import Measurement, Series
 from fairaudit.errors import Unsupported
-from fairaudit.judge.rule import Rule
+from fairaudit.judge.rule import ROUNDING, Rule
 from fairaudit.stats.totals import Array, quotient
 from fairaudit.tally.groups import Groups
 
@@ -39,17 +40,18 @@ class Entries:
     """Entries are compared only inside a set: one component, stratum and bin."""
     scale: float
 
+    @cached_property
+    def _cells(self) -> list[tuple[Array, Array]]:
+        """For each series, its entries' groups and bins."""
+        owners = (self.series == index for index in range(len(self.measurement.series)))
+        return [(self.group[own], self.bin[own]) for own in owners]
+
     def gather(self, figures: Iterable[Array]) -> Array:
         """For every entry, a figure that each series has by group, or by group and bin."""
-        owners = (self.series == index for index in range(len(self.measurement.series)))
-        return np.concatenate(
-            [
-                _by_bin(f)[self.group[own], self.bin[own]]
-                for f, own in zip(figures, owners, strict=True)
-            ]
-        )
+        each = zip(figures, self._cells, strict=True)
+        return np.concatenate([_by_bin(figure)[cells] for figure, cells in each])
 
-    @property
+    @cached_property
     def n(self) -> Array:
         counts = self.gather(series.estimate.n for series in self.measurement.series)
         return np.where(self.bin == NO_BIN, 0, counts)
@@ -61,7 +63,7 @@ class Entries:
             (series.band if band and series.band else series.estimate.limits)(alpha, growth)
             for series in self.measurement.series
         ]
-        low, high = (quotient(self.gather(ends), self.scale) for ends in zip(*each, strict=True))
+        low, high = quotient(np.array([*map(self.gather, zip(*each, strict=True))]), self.scale)
         return low, high
 
     @property
@@ -100,9 +102,8 @@ def entries_of(measurement: Measurement, groups: Groups, rule: Rule) -> Entries:
     position = (series * len(groups) + groups.stratum[group]) * (bin.max(initial=0) + 2) + bin
     sets = np.unique(position, return_inverse=True)[1]
     if rule.ratio:
-        state[_without_ratio(value, state == State.COMPARED, sets, groups, group, rule)] = (
-            State.NO_RATIO
-        )
+        lacking = _without_ratio(value, state == State.COMPARED, sets, groups, group, rule)
+        state[lacking] = State.NO_RATIO
     return Entries(measurement, groups, series, group, bin, value, state, sets, scale)
 
 
@@ -128,7 +129,7 @@ def _listed(series: Series, groups: Groups) -> tuple[Array, Array, Array, Array]
 def _without_ratio(
     value: Array, compared: Array, sets: Array, groups: Groups, group: Array, rule: Rule
 ) -> Array:
-    if (value[compared] < -1e-12).any():
+    if (value[compared] < -ROUNDING).any():
         raise Unsupported("has negative values, which have no ratio", "drop `measure: ratio`")
     divisor = compared
     if rule.comparison == "shortfall" and groups.reference:

@@ -1,6 +1,4 @@
-"""What lies behind a verdict: the best-evidenced contrast, and what would settle a doubtful one."""
-
-import math
+"""The best-evidenced contrast of a check, which its finding leads with."""
 
 import numpy as np
 
@@ -8,15 +6,11 @@ from fairaudit.judge.bounds import ZERO, Bounds
 from fairaudit.judge.outcome import Found
 from fairaudit.judge.values import bin_of
 from fairaudit.result.base import finite
-from fairaudit.result.checks import Contrast, Unsettled
-from fairaudit.stats.totals import Array, quotient
+from fairaudit.result.checks import Contrast
+from fairaudit.stats.totals import quotient
 
-_MOST_GROWTH = 1e6
-_SEARCH_STEPS = 9
-_CLOSE = 1.05
 _HANDFUL = 5
 """A rate among fewer people leads a finding only if no other can."""
-_NEARLY_AS_WIDE = 0.8
 
 
 def best_contrast(bounds: Bounds, found: Found) -> tuple[Contrast, int]:
@@ -33,7 +27,7 @@ def best_contrast(bounds: Bounds, found: Found) -> tuple[Contrast, int]:
     harms = (better != 0) & (loser != ZERO)
     with np.errstate(invalid="ignore"):
         evidence = quotient(pairs.gap - bounds.rule.epsilon, pairs.gap - pairs.bound)
-    beyond = pairs.gap > bounds.rule.epsilon + bounds.slack
+    beyond = pairs.gap > bounds.limit
     sure = beyond & (evidence > 1)
     strength = np.where(beyond, np.nan_to_num(evidence), 0)
     n = np.append(entries.n, np.inf)
@@ -45,7 +39,9 @@ def best_contrast(bounds: Bounds, found: Found) -> tuple[Contrast, int]:
     other = pair[own == pair[0]]
     series = entries.measurement.series[entries.series[own]]
     difference = entries.value[own] - (0 if other == ZERO else entries.value[other])
-    upper = bounds.above(pairs=(pairs.higher[[best]], pairs.lower[[best]])).bound[0]
+    upper = float(
+        bounds.margins(1 - bounds.rule.confidence).most(pairs.higher[best], pairs.lower[best])
+    )
     gap = max(pairs.gap[best], 0)
     # Against a rate that rests on a few people, an unproven difference would count phantoms.
     counted = series.counts_people and (sure[best] or bounds.rule.observed)
@@ -65,61 +61,3 @@ def best_contrast(bounds: Bounds, found: Found) -> tuple[Contrast, int]:
         evidence=finite(evidence[best]),
     )
     return contrast, int(entries.set[own])
-
-
-def unsettled(bounds: Bounds, found: Found) -> Unsettled:
-    entries = bounds.entries
-    heading_to_fail = found.gap > bounds.rule.epsilon + bounds.slack
-    blocking = [] if heading_to_fail else np.flatnonzero(entries.blocking).tolist()
-    doubtful = [*blocking, *_least_certain(bounds, found, heading_to_fail)]
-    names = list(dict.fromkeys(entries.groups.names[entries.group[entry]] for entry in doubtful))
-    if blocking:
-        reason = f"a value is undefined ({entries.reason(blocking[0])}), so no pass is possible"
-        return Unsettled(groups=names, reason=reason)
-    growth = _growth_to_settle(bounds, found, heading_to_fail)
-    if growth is None:
-        return Unsettled(
-            groups=names, reason="no practical number of rows like these would settle it"
-        )
-    more = max(entries.groups.totals.people.sum() * (growth - 1), 1)
-    digits = 10 ** max(math.floor(math.log10(more)) - 1, 0)
-    towards = "fail" if heading_to_fail else "pass"
-    return Unsettled(groups=names, more_rows=math.ceil(more / digits) * digits, towards=towards)
-
-
-def _least_certain(bounds: Bounds, found: Found, heading_to_fail: bool) -> Array:
-    """The entries that supply most of the doubt in a contrast that is still open, widest first."""
-    down, up = bounds.margins(1 - bounds.rule.confidence, 1.0)
-    width = down + up
-    pairs = found.below if heading_to_fail else found.above
-    is_open = (pairs.gap if heading_to_fail else pairs.bound) > bounds.rule.epsilon + bounds.slack
-    sides = np.array([pairs.higher[is_open], pairs.lower[is_open]])
-    chosen = np.unique(sides[width[sides] >= _NEARLY_AS_WIDE * width[sides].max(axis=0)])
-    chosen = chosen[chosen != ZERO]
-    return np.asarray(chosen[np.argsort(-width[chosen], kind="stable")])
-
-
-def _growth_to_settle(bounds: Bounds, found: Found, heading_to_fail: bool) -> float | None:
-    """How many times the rows would give a verdict, if every estimate stayed where it is."""
-
-    def settled(growth: float) -> bool:
-        pairs = bounds.below(growth) if heading_to_fail else bounds.above(growth)
-        return bool(pairs.bound.max() > bounds.rule.epsilon + bounds.slack) == heading_to_fail
-
-    # Margins usually shrink with the square root of the rows, which spares most of the search.
-    pairs = found.below if heading_to_fail else found.above
-    toward = (
-        pairs.gap > bounds.rule.epsilon if heading_to_fail else pairs.bound > bounds.rule.epsilon
-    )
-    with np.errstate(all="ignore"):
-        needed = ((pairs.bound - pairs.gap) / (pairs.gap - bounds.rule.epsilon))[toward] ** 2
-    guess = float(np.min(needed, initial=np.inf) if heading_to_fail else np.max(needed, initial=1))
-    if 1 < guess < _MOST_GROWTH and settled(guess * _CLOSE) and not settled(guess / _CLOSE):
-        return guess * _CLOSE
-    too_few, enough = 1.0, _MOST_GROWTH
-    if not settled(enough):
-        return None
-    for _ in range(_SEARCH_STEPS):
-        middle = math.sqrt(too_few * enough)
-        too_few, enough = (too_few, middle) if settled(middle) else (middle, enough)
-    return enough

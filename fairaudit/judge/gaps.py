@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.criteria.measurement import Measurement
-from fairaudit.judge.rule import ROUNDING, Rule
+from fairaudit.judge.rule import Rule
 from fairaudit.stats.totals import Array, quotient, run_starts
 from fairaudit.tally.groups import Groups
 
@@ -32,7 +32,7 @@ def gaps_of(measurement: Measurement, groups: Groups, rule: Rule) -> Gaps:
     each = [_by_stratum(series.estimate.value, groups, rule) for series in measurement.series]
     gaps, largest, compared = map(np.concatenate, zip(*each, strict=True))
     gap = np.maximum(np.fmax.reduce(gaps), 0)
-    slack = ROUNDING * (1.0 if rule.ratio else np.fmax.reduce(largest, initial=1.0))
+    slack = rule.slack(np.fmax.reduce(largest, initial=0.0))
     gap[gap <= slack] = 0
     return Gaps(gap, gap <= rule.epsilon + slack, compared.sum(axis=0))
 

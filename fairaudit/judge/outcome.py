@@ -38,7 +38,7 @@ def decide(measurement: Measurement, groups: Groups, rule: Rule) -> Outcome:
     gap = max(float(below.gap.max()), 0.0)
     lower = min(max(float(below.bound.max()), 0.0), gap)
     upper = max(min(float(above.bound.max()), _widest(measurement, rule)), gap)
-    verdict = rule.verdict(gap, lower, upper, bounds.slack)
+    verdict = rule.verdict(gap, lower, upper, bounds.limit)
     if verdict == "pass" and not rule.observed and bounds.entries.blocking.any():
         verdict = "inconclusive"
     return Outcome(verdict, bounds, Found(gap, lower, upper, below, above))

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from fairaudit.criteria.declaration import Criterion, CriterionOptions, MeasureOptions
 from fairaudit.criteria.measurement import Measurement
 from fairaudit.errors import Unsupported
 from fairaudit.result.base import Verdict
-from fairaudit.result.checks import Comparison
+from fairaudit.result.checks import Comparison, Unit
+from fairaudit.stats.totals import Array
 
 ROUNDING = 1e-12
 """So that 3/5 against 3/4 is exactly four fifths."""
@@ -17,6 +20,8 @@ USUAL_EPSILON = {"probability": 0.05, "correlation": 0.05, "sd": 0.1, "ratio": 0
 @dataclass(frozen=True)
 class Rule:
     comparison: Comparison
+    unit: Unit
+    """Of the values that are compared."""
     ratio: bool
     """Whether a pair's gap is 1 - lower / higher, and not their difference."""
     epsilon: float
@@ -24,8 +29,15 @@ class Rule:
     observed: bool
     """Whether the rows are the whole population, so that the gap alone decides."""
 
-    def verdict(self, gap: float, lower: float, upper: float, slack: float) -> Verdict:
-        limit = self.epsilon + slack
+    def slack(self, largest: Array | float) -> Array:
+        """How much of a gap may be rounding error, among values up to this size."""
+        size = np.maximum(largest, 0.0 if self.unit in ("score", "label") else 1.0)
+        size = np.ones_like(size) if self.ratio else size
+        # Values far from zero must not be allowed to swallow the tolerance.
+        return np.asarray(np.minimum(ROUNDING * size, 1e-6 * (self.epsilon or size)))
+
+    def verdict(self, gap: float, lower: float, upper: float, limit: float) -> Verdict:
+        """`limit` is epsilon with its `slack`."""
         if self.observed:
             return "pass" if gap <= limit else "fail"
         return "fail" if lower > limit else "pass" if upper <= limit else "inconclusive"
@@ -54,4 +66,4 @@ class Tolerance:
                 "add an `epsilon` to its entry",
             )
         ratio = by_ratio or criterion.comparison == "shortfall"
-        return Rule(criterion.comparison, ratio, epsilon, confidence, observed)
+        return Rule(criterion.comparison, component.unit, ratio, epsilon, confidence, observed)

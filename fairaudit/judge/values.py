@@ -1,46 +1,85 @@
 """Each estimate as the result lists it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fairaudit.judge.entries import NO_BIN, Entries, State
-from fairaudit.result.base import finite
 from fairaudit.result.checks import Bin, Value
-from fairaudit.stats.totals import Array
+from fairaudit.stats.totals import Array, quotient
+from fairaudit.tally.bins import Bins
 
 
 def bin_of(entries: Entries, entry: int) -> Bin | None:
-    bins = entries.measurement.series[int(entries.series[entry])].bins
-    if bins is None or entries.bin[entry] == NO_BIN:
-        return None
-    return bins.record(entries.group[entry], entries.bin[entry])
+    bins = entries.measurement.series[entries.series[entry]].bins
+    return next(_records(bins, entries.group[[entry]], entries.bin[[entry]]))
 
 
 def values_of(entries: Entries, listed: Array, confidence: float) -> list[Value]:
     """The entries marked in `listed`, each with its own two-sided interval."""
     low, high = entries.limits((1 - confidence) / 2)
-    groups, counts, values = entries.groups, entries.n, []
-    for entry in np.flatnonzero(listed).tolist():
-        series = entries.measurement.series[entries.series[entry]]
-        group, value = entries.group[entry], finite(entries.value[entry])
-        cell = (group, entries.bin[entry]) if series.bins else group
-        interval = None
-        if value is not None:
-            least, most = (end / entries.scale for end in series.estimate.span)
-            ends = min(max(low[entry], least), value), max(min(high[entry], most), value)
-            interval = finite(ends[0]), finite(ends[1])
-        values.append(
-            Value(
-                group=groups.names[group],
-                component=series.component.name,
-                stratum=groups.stratum_names[group],
-                people_in_stratum=groups.totals.people[group] if groups.stratified else None,
-                bin=bin_of(entries, entry),
-                n=counts[entry],
-                value=value,
-                interval=interval,
-                compared=int(entries.state[entry]) == State.COMPARED,
-                reason=entries.reason(entry),
-                extras={name: finite(figures[cell]) for name, figures in series.extras.items()},
-            )
+    return [
+        value
+        for index in range(len(entries.measurement.series))
+        for value in _of_series(
+            entries, index, np.flatnonzero(listed & (entries.series == index)), low, high
         )
-    return values
+    ]
+
+
+def _of_series(entries: Entries, index: int, own: Array, low: Array, high: Array) -> list[Value]:
+    """A check can list a million values, so each figure is prepared as a whole column."""
+    series, groups = entries.measurement.series[index], entries.groups
+    group, bin, value = entries.group[own], entries.bin[own], entries.value[own]
+    least, most = quotient(np.array(series.estimate.span), entries.scale)
+    ends = (
+        np.minimum(np.maximum(low[own], least), value),
+        np.maximum(np.minimum(high[own], most), value),
+    )
+    cell = (group, bin) if series.bins else group
+    extras = {name: _finite(figures[cell]) for name, figures in series.extras.items()}
+    names, strata, component = groups.names, groups.stratum_names, series.component.name
+    people = groups.totals.people.tolist() if groups.stratified else [None] * len(groups)
+    columns = zip(
+        group.tolist(),
+        _records(series.bins, group, bin),
+        entries.n[own].tolist(),
+        _finite(value),
+        zip(*map(_finite, ends), strict=True),
+        (entries.state[own] == State.COMPARED).tolist(),
+        strict=True,
+    )
+    return [
+        Value(
+            group=names[g],
+            component=component,
+            stratum=strata[g],
+            people_in_stratum=people[g],
+            bin=record,
+            n=n,
+            value=figure,
+            interval=None if figure is None else interval,
+            compared=compared,
+            reason=None if compared else entries.reason(own[row]),
+            extras={name: column[row] for name, column in extras.items()},
+        )
+        for row, (g, record, n, figure, interval, compared) in enumerate(columns)
+    ]
+
+
+def _finite(figures: Array) -> list[float | None]:
+    """`result.base.finite`, for a column."""
+    return [*np.where(np.isfinite(figures), (figures + 0.0).astype(object), np.array(None))]
+
+
+def _records(bins: Bins | None, group: Array, bin: Array) -> Iterator[Bin | None]:
+    """Groups that share a bin share its record."""
+    if bins is None:
+        yield from [None] * len(group)
+        return
+    known: dict[tuple[int, float, float], Bin] = {}
+    ends = bins.low[group, bin].tolist(), bins.high[group, bin].tolist()
+    for g, key in zip(group.tolist(), zip(bin.tolist(), *ends, strict=True), strict=True):
+        if key[0] != NO_BIN and key not in known:
+            known[key] = bins.record(g, key[0])
+        yield known.get(key)

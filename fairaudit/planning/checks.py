@@ -1,18 +1,19 @@
 """The checks and ideals that run on this data, and those that are skipped."""
 
+from fairaudit.analyses.cautions import Uncovered
 from fairaudit.analyses.ideals import IDEALS, unsupported_ideal
 from fairaudit.config.entries import Requested, required_options, tolerances
 from fairaudit.config.model import Config
 from fairaudit.criteria.catalogue import CATALOGUE
 from fairaudit.errors import AuditError, Problem, Unsuited, Unsupported
-from fairaudit.judge.check import check
+from fairaudit.judge.check import Judged, check
 from fairaudit.result.checks import Check, Skipped
 from fairaudit.tally.groups import Groups
 from fairaudit.tally.plan import Plan
 from fairaudit.tally.scans import Scans, together
 
 
-def checks_of(config: Config, partitions: list[Groups]) -> Scans[tuple[list[Check], list[Skipped]]]:
+def checks_of(config: Config, partitions: list[Groups]) -> Scans[tuple[list[Check], Uncovered]]:
     """Every check, criterion by criterion. All that are named and cannot run are one error."""
     by_name = {groups.name: groups for groups in partitions}
     pairs = [(asked, name) for asked in tolerances(config) for name in asked.partitions]
@@ -21,7 +22,7 @@ def checks_of(config: Config, partitions: list[Groups]) -> Scans[tuple[list[Chec
     problems, skipped = [], []
     for (asked, partition), outcome in zip(pairs, found, strict=True):
         name = asked.tolerance.criterion.name
-        if isinstance(outcome, Check):
+        if isinstance(outcome, Judged):
             continue
         if asked.key and not isinstance(outcome, Unsuited):
             problems.append(Problem(f"{name} {outcome.reason}", outcome.help, asked.key))
@@ -37,10 +38,12 @@ def checks_of(config: Config, partitions: list[Groups]) -> Scans[tuple[list[Chec
             for name in CATALOGUE
             if (options := required_options(name))
         ]
-    return [outcome for outcome in found if isinstance(outcome, Check)], skipped
+    judged = [outcome for outcome in found if isinstance(outcome, Judged)]
+    blind = [each.check for each in judged if each.too_small]
+    return [each.check for each in judged], Uncovered(skipped, blind)
 
 
-def _attempt(asked: Requested, groups: Groups, observed: bool) -> Scans[Check | Unsupported]:
+def _attempt(asked: Requested, groups: Groups, observed: bool) -> Scans[Judged | Unsupported]:
     try:
         return (yield from check(asked.tolerance, groups, observed=observed))
     except Unsupported as lacking:

@@ -62,6 +62,14 @@ def decision_of(
     return Decision(_from(score.order, tied, selected), section.favourable, tied_share, cutoffs)
 
 
+def rejected_values(config: Config, counts: Counts) -> list[str]:
+    """The values of a decision's column that are not among those it lists as `positive`."""
+    section, field = config.decision, selection.decision_field(config)
+    if not (section and section.positive and field):
+        return []
+    return sides_of(field, section.positive, counts).negative
+
+
 def _column(field: Field, positive: tuple[str, ...] | None, counts: Counts) -> Scans[Expression]:
     if positive:
         return sides_of(field, positive, counts).values

@@ -1,8 +1,9 @@
 """Joint moments of a few variables."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -29,6 +30,9 @@ class Units:
     scale: float = 1.0
     binary: bool = False
 
+    def tallied(self, x: Array | float) -> Array:
+        return np.asarray((x - self.origin) / self.scale)
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -41,27 +45,33 @@ class Sample:
     sums: Array
     variables: int
 
-    def _sum(self, *monomial: int) -> Array:
-        return self.sums[..., monomials(self.variables, 2).index(tuple(sorted(monomial)))]
-
     def __add__(self, other: "Sample") -> "Sample":
         return Sample(self.sums + other.sums, self.variables)
 
     @property
     def n(self) -> Array:
-        return self._sum()
+        return self.sums[..., 0]
+
+    @cached_property
+    def _means(self) -> dict[tuple[int, ...], Array]:
+        """Of each monomial."""
+        means = quotient(self.sums, self.sums[..., :1])
+        return {each: means[..., at] for at, each in enumerate(monomials(self.variables, 2))}
+
+    @cached_property
+    def _variances(self) -> list[Array]:
+        each = [(self.covariance(i, i), self._means[i, i]) for i in range(self.variables)]
+        return [np.where(v.real <= _NOISE * square.real, 0, v) for v, square in each]
 
     def mean(self, i: int) -> Array:
-        return quotient(self._sum(i), self.n)
+        return self._means[(i,)]
 
     def covariance(self, i: int, j: int) -> Array:
-        return np.asarray(quotient(self._sum(i, j), self.n) - self.mean(i) * self.mean(j))
+        return np.asarray(self._means[min(i, j), max(i, j)] - self.mean(i) * self.mean(j))
 
     def variance(self, i: int) -> Array:
         """Divides by n. What is only rounding error becomes exactly 0."""
-        variance = self.covariance(i, i)
-        noise = _NOISE * quotient(self._sum(i, i), self.n).real
-        return np.where(variance.real <= noise, 0, variance)
+        return self._variances[i]
 
     def sd(self, i: int) -> Array:
         return np.asarray(np.sqrt(self.variance(i)))
@@ -72,6 +82,10 @@ class Sample:
     def slope(self, y: int, x: int) -> Array:
         """Of the least-squares line of variable `y` on variable `x`."""
         return quotient(self.covariance(x, y), self.variance(x))
+
+    def predicted(self, y: int, x: int, at: Array) -> Array:
+        """That line's value of `y` where `x` is `at`."""
+        return np.asarray(self.mean(y) + self.slope(y, x) * (at - self.mean(x)))
 
     def residual_variance(self, y: int, x: int) -> Array:
         """Around that line, dividing by n."""
@@ -95,7 +109,7 @@ class Moments:
     def others(self, family: Array) -> "Moments":
         return replace(self, totals=self.totals.others(family))
 
-    @property
+    @cached_property
     def sample(self) -> Sample:
         count = len(monomials(len(self.units), 2))
         return Sample(self.totals.weighted[..., :count], len(self.units))
@@ -106,6 +120,16 @@ class Moments:
 
     def sd(self, i: int) -> Array:
         return self.sample.sd(i) * self.units[i].scale
+
+    def skewness_and_kurtosis(self, i: int) -> tuple[float, float]:
+        """Of a variable in one set of rows, or zeros if it is constant."""
+        powers = [monomials(len(self.units), 4).index((i,) * power) for power in range(1, 5)]
+        mean, m2, m3, m4 = quotient(self.totals.weighted[powers], self.totals.n)
+        third = m3 - 3 * mean * m2 + 2 * mean**3
+        fourth = m4 - 4 * mean * m3 + 6 * mean**2 * m2 - 3 * mean**4
+        shape = quotient(np.array([third, fourth]), self.sample.sd(i) ** np.array([3, 4]))
+        skewness, kurtosis = np.nan_to_num(shape)
+        return skewness, kurtosis
 
     def estimate_mean(
         self, weights: Sequence[float], within: tuple[Array | float, Array | float] | None = None
@@ -129,7 +153,6 @@ class Moments:
         """From the monomials to 1, z and z², where z is the variables' sum with these slopes."""
         matrix = np.zeros((3, self.totals.sums.shape[-1]))
         for column, monomial in enumerate(monomials(len(self.units), 2)):
-            matrix[len(monomial), column] = np.prod(slopes[list(monomial)]) * len(
-                {*monomial} or {0}
-            )
+            times = 2 if len(set(monomial)) == 2 else 1
+            matrix[len(monomial), column] = times * math.prod(slopes[i] for i in monomial)
         return matrix

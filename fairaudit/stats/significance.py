@@ -1,7 +1,6 @@
 """Classical tests on two-by-two tables and nested linear models."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import scipy
@@ -22,23 +21,21 @@ def fisher_p(hits: float, misses: float, other_hits: float, other_misses: float)
         return None
     a, b, c, d = table.round()
     own, marked, total = a + b, a + c, a + b + c + d
-    # Further from the mean than this, a table's probability underflows.
-    reach = _TAIL_SDS * np.sqrt(min(own, marked)) + 500
     centre = own * marked / total
-    first = max(0, own + marked - total, np.floor(centre - reach))
+    variance = centre * (c + d) * (b + d) / (total * max(total - 1, 1))
+    # Further from the mean than this, a table's probability underflows (Bernstein's inequality).
+    reach = _TAIL_SDS * np.sqrt(variance) + 500
+    first = max(0, a - d, np.floor(centre - reach))
     last = min(own, marked, np.ceil(centre + reach))
-    log_chance = partial(_log_hypergeometric, own=own, marked=marked, total=total)
-    possible = log_chance(np.arange(first, last + 1))
-    as_rare = possible[possible <= log_chance(a) + 1e-7]
-    return float(
-        min(1, np.exp(as_rare - possible.max()).sum() / np.exp(possible - possible.max()).sum())
-    )
-
-
-def _log_hypergeometric(hits: Array, own: float, marked: float, total: float) -> Array:
-    """Up to a constant."""
-    cells = (hits, own - hits, marked - hits, total - own - marked + hits)
-    return np.asarray(-sum(scipy.special.gammaln(cell + 1) for cell in cells))
+    if not first <= a <= last:
+        return 0.0
+    # Each table's chance is the last one's times a ratio. Factorials would lose digits to rounding.
+    k = np.arange(first, last)
+    ratios = (own - k) * (marked - k) / ((k + 1) * (d - a + k + 1))
+    log_chance = np.append(0, np.cumsum(np.log(ratios)))
+    chance = np.exp(log_chance - log_chance.max())
+    as_rare = log_chance <= log_chance[int(a - first)] + 1e-7
+    return float(min(1, chance[as_rare].sum() / chance.sum()))
 
 
 def pooled_z(rate: Array, n: Array, other_rate: Array, other_n: Array) -> tuple[Array, Array]:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+@np.errstate(all="ignore")
 def quotient(top: Array | float, bottom: Array | float) -> Array:
     """Divide, with NaN for a zero denominator. NaN stands for "undefined" until the judge."""
-    with np.errstate(all="ignore"):
-        return np.where(np.equal(bottom, 0), np.nan, np.divide(top, bottom))
+    return np.where(np.equal(bottom, 0), np.nan, np.divide(top, bottom))
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,21 @@ class Totals:
         return self.sums[..., -1, 0]
 
     @property
-    def _squared(self) -> Array:
-        return self.sums[..., min(1, self.sums.shape[-2] - 1), :]
+    def sampled(self) -> bool:
+        """Whether the rows have sampling weights."""
+        return bool(self.sums.shape[-2] > 1)
 
     @property
     def typical_weight(self) -> Array:
         """The weight of one effective observation (Kish 1965); 1 but for sampling weights."""
-        return np.nan_to_num(quotient(self._squared[..., 0], self.n), nan=1.0)
+        if not self.sampled:
+            return np.ones(self.shape)
+        return np.nan_to_num(quotient(self.sums[..., 1, 0], self.n), nan=1.0)
+
+    @property
+    def effective_size(self) -> Array:
+        """How many independent observations the rows are worth, by Kish's measure."""
+        return np.asarray(self.n / self.typical_weight)
 
     def observation_weight(self, sum_of_squares: Callable[[Array], Array]) -> Array:
         """The weight of one effective observation, for one statistic.
@@ -61,10 +69,11 @@ class Totals:
         influence. Kish's figure is too small where heavy rows are also influential, so this is the
         larger of it and the linearised design's.
         """
-        if self.sums.shape[-2] == 1:
+        if not self.sampled:
             return np.ones(self.shape)
-        design = quotient(sum_of_squares(self._squared), sum_of_squares(self.weighted))
-        heaviest = np.sqrt(self._squared[..., 0])
+        squared = self.sums[..., 1, :]
+        design = quotient(sum_of_squares(squared), sum_of_squares(self.weighted))
+        heaviest = np.sqrt(squared[..., 0])
         return np.asarray(np.fmax(self.typical_weight, np.minimum(design, heaviest)))
 
     def __getitem__(self, cells: Any) -> "Totals":
@@ -101,6 +110,13 @@ class Totals:
             rest[member[1:]] += np.cumsum(own, axis=0)[:-1]
             rest[member[:-1]] += np.cumsum(own[::-1], axis=0)[::-1][1:]
         return Totals(rest)
+
+
+def from_the_top(by_cell: Array) -> Array:
+    """By group and cut-off, the sum over the cells at or above it. The last cut-off has none."""
+    above = np.zeros((len(by_cell), by_cell.shape[1] + 1))
+    np.cumsum(by_cell[:, ::-1], axis=1, out=above[:, -2::-1])
+    return above
 
 
 def _breaks(ordered: Array) -> Array:

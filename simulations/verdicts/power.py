@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from fairaudit.judge.evidence import unsettled
+from fairaudit.judge.unsettled import unsettled
 from simulations.verdicts.populations import Population, binary
 from simulations.verdicts.trials import Auditor, seeded
 

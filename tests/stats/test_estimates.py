@@ -4,6 +4,7 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
+from fairaudit.stats.beta import beta_quantile
 from fairaudit.stats.estimates import bounded_mean, odds, proportion, unbounded_mean
 from tests.stats.sums import cells, counted, summed
 
@@ -79,3 +80,9 @@ def test_a_differences_limits_combine_each_rates_own():
     difference = proportion(counted(56), counted(14)) + -proportion(counted(48), counted(32))
     expected = 0.2 - np.hypot(0.8 - l1, u2 - 0.6), 0.2 + np.hypot(u1 - 0.8, 0.6 - l2)
     assert np.ravel(difference.limits(0.025, 1)) == approx(expected)
+
+
+@pytest.mark.parametrize("alpha", [0.16, 0.025, 1e-5, 1e-12])
+def test_beta_quantiles_of_any_size_agree_with_scipys_to_ten_digits(alpha):
+    a, b = np.meshgrid(*[[0.3, 40, 999, 1001, 5000, 20_001, 3e5, 9e6, 1.1e7, 1e9]] * 2)
+    assert beta_quantile(a, b, alpha) == approx(stats.beta.ppf(alpha, a, b), rel=1e-10, abs=0)

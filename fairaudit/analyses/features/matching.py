@@ -1,11 +1,12 @@
 """The difference between two groups' means, inside bins of the score and averaged over them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy
 
-from fairaudit.stats.estimates import student
+from fairaudit.stats.estimates import scatter_about_mean, student_limits
 from fairaudit.stats.totals import Array, Totals, quotient
 
 
@@ -28,8 +29,8 @@ class Matched:
     def margin(self, alpha: float) -> Array:
         """At a one-sided error rate."""
         zero = np.zeros_like(self.variance)
-        noise = student(zero, zero, self.variance, zero + self.freedom, self.step, self.step)
-        return noise.limits(alpha, 1.0)[1]
+        limits = student_limits(zero, self.variance, zero + self.freedom, self.step, self.step)
+        return limits(alpha, 1.0)[1]
 
     @property
     def p(self) -> float:
@@ -81,7 +82,8 @@ def matched(own: Totals, other: Totals, reach: float) -> Matched:
     stray = np.nan_to_num(quotient((within - (weight * within).sum(axis=0)) ** 2, 1 - weight))
     separate = np.where(np.isnan(error + other_error), stray, error + other_error)
     both = own + other
-    common = _scatter(both, both.weighted) / both.n / np.maximum(1 - 1 / (size + other_size), 0.5)
+    spread = scatter_about_mean(both, both.weighted) / both.n
+    common = spread / np.maximum(1 - 1 / (size + other_size), 0.5)
     pooled = common * (1 / size + 1 / other_size)
     # The first allows for unequal spreads; the second for a skew that a small group has not shown.
     variance = np.maximum(*((weight**2 * each).sum(axis=0) for each in (separate, pooled)))
@@ -99,15 +101,7 @@ def matched(own: Totals, other: Totals, reach: float) -> Matched:
 
 def _cells(totals: Totals) -> tuple[Array, Array, Array]:
     """Each cell's mean, that mean's variance (NaN below two people) and its effective size."""
-    size = totals.n / totals.observation_weight(lambda sums: _scatter(totals, sums))
+    size = totals.n / totals.observation_weight(partial(scatter_about_mean, totals))
     spare = np.where(size > 1.5, size - 1, np.nan)
-    variance = _scatter(totals, totals.weighted) / (totals.n * spare)
+    variance = scatter_about_mean(totals, totals.weighted) / (totals.n * spare)
     return totals.weighted[..., 1] / totals.n, variance, size
-
-
-def _scatter(totals: Totals, sums: Array) -> Array:
-    """The sum of squares in `sums` around the totals' mean."""
-    mean = totals.weighted[..., 1] / totals.n
-    return np.asarray(
-        np.maximum(sums[..., 2] - 2 * mean * sums[..., 1] + mean**2 * sums[..., 0], 0)
-    )

@@ -10,8 +10,7 @@ from fairaudit.analyses.subgroups.lattice import Lattice, membership
 from fairaudit.analyses.subgroups.measuring import Sets, Yardstick
 from fairaudit.analyses.subgroups.screening import Candidate
 from fairaudit.criteria.measurement import Series
-from fairaudit.judge.bounds import least_ratio
-from fairaudit.judge.rule import ROUNDING
+from fairaudit.judge.margins import margins_of
 from fairaudit.result.base import finite
 from fairaudit.result.subgroups import Subgroup
 from fairaudit.stats.estimates import Estimate
@@ -118,7 +117,8 @@ def _judged(
     epsilon, judged = yardstick.rule.epsilon, []
     for component, series in enumerate(yardstick.measure(sides).series):
         own, others = quotient(series.estimate.value, yardstick.scale)
-        if not (gap := float(yardstick.gap(own, others))) > epsilon + ROUNDING:
+        limit = epsilon + float(yardstick.rule.slack(max(abs(own), abs(others))))
+        if not (gap := float(yardstick.gap(own, others))) > limit:
             continue
         lower, upper = _gap_bounds(yardstick, series.estimate, alpha)
         subgroup = Subgroup(
@@ -127,7 +127,7 @@ def _judged(
             n=sides.counts.n[0],
             gap=gap,
             interval=(max(lower, 0), finite(upper)),
-            confirmed=lower > epsilon + ROUNDING,
+            confirmed=lower > limit,
             component=series.component,
             value=own,
             others_value=others,
@@ -146,18 +146,8 @@ def _harmed(yardstick: Yardstick, series: Series, difference: float) -> bool | N
 
 
 def _gap_bounds(yardstick: Yardstick, estimate: Estimate, alpha: float) -> tuple[float, float]:
-    """As the judge bounds a contrast: the two sides' own limits, combined by MOVER."""
-    value, margins = estimate.value, np.array(estimate.margins(alpha))
-    down, up = np.where(np.isnan(margins), np.inf, margins)
-    low, high = np.argsort(value)
-    with np.errstate(all="ignore"):
-        if yardstick.rule.ratio:
-            lower = 1 - 1 / least_ratio(value[high], down[high], value[low], up[low])
-            upper = 1 - least_ratio(value[low], down[low], value[high], up[high])
-            return float(lower), float(upper)
-        lower = value[high] - value[low] - np.hypot(down[high], up[low])
-        upper = value[high] - value[low] + np.hypot(up[high], down[low])
-        if scale := yardstick.whole.scale:
-            least, most = np.maximum(scale.limits(alpha, 1.0), 0)
-            lower, upper = lower / (most if lower > 0 else scale.value), upper / least
-    return float(lower), float(upper)
+    value = quotient(estimate.value, yardstick.scale)
+    low, high = quotient(np.array(estimate.limits(alpha, 1.0)), yardstick.scale)
+    margins = margins_of(value, (low, high), yardstick.rule.ratio, yardstick.whole.scale, alpha)
+    lower, higher = np.argsort(value)
+    return float(margins.least(higher, lower)), float(margins.most(higher, lower))

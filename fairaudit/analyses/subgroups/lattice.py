@@ -123,7 +123,7 @@ def _cost(bundles: list[list[int]], sizes: Sequence[int], depth: int, rows: int)
     return max(sum(blocks), _MOST_CELLS), len(blocks) * rows + sum(blocks) * _CELL_COST
 
 
-def subgroups_of(lattice: Lattice, layout: Layout, min_size: float) -> Scans[Iterator[Some]]:
+def totals_of(lattice: Lattice, layout: Layout, min_size: float) -> Scans[Iterator[Some]]:
     """The totals of every subgroup that has `min_size` people, and as many outside it."""
     blocks = lattice.blocks(layout.plan.counts.kept)
     requests = [

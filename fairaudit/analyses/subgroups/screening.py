@@ -64,8 +64,8 @@ def screen(
     if not numbers:
         return Screening(0, 0.0, [Screened(None, [])] * len(yardsticks))
     number = np.concatenate(numbers)
-    # Bonferroni, over both directions of each component, and the limit of any scale under them.
-    bounds = sum(2 * len(number) * len(y.whole.series) + bool(y.whole.scale) for y in yardsticks)
+    # Bonferroni, over both directions of each component.
+    bounds = sum(2 * len(number) * len(y.whole.series) for y in yardsticks)
     alpha = (1 - layout.plan.confidence) / bounds
     position = np.full(len(lattice) + 1, -1, np.int32)
     position[number] = np.arange(len(number))

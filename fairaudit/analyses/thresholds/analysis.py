@@ -11,7 +11,7 @@ from fairaudit.analyses.thresholds.grid import Grid, at_every_cut, by_cell, grid
 from fairaudit.analyses.thresholds.options import ThresholdsOptions, UnaskedThresholds
 from fairaudit.analyses.thresholds.outcomes import Ledger, Overall, ledger_of
 from fairaudit.analyses.thresholds.per_group import per_group_of
-from fairaudit.analyses.thresholds.sweep import Swept, can_sweep, decision_checks, sweep
+from fairaudit.analyses.thresholds.sweep import Swept, can_sweep, decision_checks, gap_unit, sweep
 from fairaudit.criteria.needs import Need, require
 from fairaudit.errors import Unsupported
 from fairaudit.judge.check import variant_of
@@ -215,7 +215,7 @@ class _Sweep:
             partition=check.groups.name,
             variant=variant_of(check.tolerance),
             epsilon=check.rule.epsilon,
-            unit=check.unit,
+            unit=gap_unit(check.rule),
             gaps=plain_figures(check.gaps.gap[cuts].tolist()),
             ranges=self.ranges(check.within, _MOST_RANGES_OF_A_CHECK),
         )

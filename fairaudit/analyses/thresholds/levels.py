@@ -3,10 +3,9 @@
 import numpy as np
 import scipy
 
-from fairaudit.criteria.marginal import EinhornBassOptions, predicted
+from fairaudit.criteria.marginal import EinhornBassOptions, reads_lowest_selected, tail_deviate
 from fairaudit.stats.moments import Moments, Sample
-from fairaudit.stats.totals import Array, Totals, quotient
-from fairaudit.tally.bins import FEW_VALUES
+from fairaudit.stats.totals import Array, Totals, from_the_top
 from fairaudit.tally.distribution import Distribution
 from fairaudit.tally.plan import LABEL, NO_LABEL, SCORE, Plan
 from fairaudit.tally.powers import moments_from
@@ -25,7 +24,7 @@ def level_cuts(value: Array, weight: Array, places: float) -> Array:
     # A cell is worth selecting if the value with it is nearer to the level than the value without.
     middle = np.where(np.isnan(value[:, 1:]), value[:, :-1], (value[:, :-1] + value[:, 1:]) / 2)
     pull = np.where(np.isnan(middle), 0, weight + _TIE_BREAK * weight.mean(axis=1, keepdims=True))
-    excess, mass, filled = map(_from_the_top, (pull * np.nan_to_num(middle), pull, weight))
+    excess, mass, filled = map(from_the_top, (pull * np.nan_to_num(middle), pull, weight))
 
     def cuts_at(level: float) -> Array:
         return np.asarray((excess - level * mass).argmax(axis=1))
@@ -43,11 +42,6 @@ def level_cuts(value: Array, weight: Array, places: float) -> Array:
     return min(mixes, key=lambda cuts: abs(surplus(cuts)))
 
 
-def _from_the_top(by_cell: Array) -> Array:
-    """By group and cut-off, the sum over the cells that are selected."""
-    return np.pad(np.cumsum(by_cell[:, ::-1], axis=1)[:, ::-1], ((0, 0), (0, 1)))
-
-
 def chance_at_cuts(
     plan: Plan, cells: Distribution, totals: Totals, options: EinhornBassOptions
 ) -> Array:
@@ -58,10 +52,10 @@ def chance_at_cuts(
     """
     score, label = plan.required()
     paired = moments_from(plan, totals[:, :, :NO_LABEL], np.arange(NO_LABEL), 2).sum(2)
-    at = (cells.low + score.offset - score.units.origin) / score.units.scale
+    at = score.units.tallied(cells.low + score.offset)
     if not label.binary:
-        chance = _normal_tail(plan, paired, at)
-    elif score.distribution.exact and len(score.distribution.low) <= FEW_VALUES:
+        chance = scipy.special.ndtr(tail_deviate(plan, paired.sum(1)[:, None], at).value)
+    elif reads_lowest_selected(plan):
         chance = paired.mean(LABEL)
     else:
         spread = float(paired.sum().sd(SCORE))
@@ -73,15 +67,4 @@ def _local_line(paired: Moments, at: Array, width: float) -> Array:
     below = np.pad(np.cumsum(paired.sample.sums, axis=1), ((0, 0), (1, 0), (0, 0)))
     first, past = np.searchsorted(at, at - width), np.searchsorted(at, at + width, side="right")
     near = Sample(below[:, past] - below[:, first], 2)
-    return np.asarray(np.clip(predicted(near, at), 0, 1))
-
-
-def _normal_tail(plan: Plan, paired: Moments, at: Array) -> Array:
-    _, label = plan.required()
-    assert label.threshold is not None
-    success = (label.threshold - label.units.origin) / label.units.scale
-    own = paired.sum(1)[:, None]
-    size = own.totals.n / own.totals.typical_weight
-    variance = own.sample.residual_variance(LABEL, SCORE) * quotient(size, np.maximum(size - 2, 0))
-    z = quotient(predicted(own.sample, at) - success, np.sqrt(variance))
-    return np.asarray(scipy.special.ndtr(z))
+    return np.asarray(np.clip(near.predicted(LABEL, SCORE, at), 0, 1))

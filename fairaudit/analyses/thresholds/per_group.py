@@ -157,9 +157,9 @@ def _solve(
         ],
         target_rate=search.rate,
         epsilon=rule.epsilon,
-        unit=gap_unit(measurement, rule),
+        unit=gap_unit(rule),
         gap=gap,
-        within=gap is not None and gap <= rule.epsilon + outcome.bounds.slack and not lost.any(),
+        within=gap is not None and gap <= outcome.bounds.limit and not lost.any(),
         verdict=outcome.verdict,
         undefined="nothing is left to compare" if gap is None else None,
     )

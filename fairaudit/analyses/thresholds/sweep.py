@@ -49,10 +49,10 @@ def measured(tolerance: Tolerance, groups: Groups, confusion: Confusion) -> Meas
     return tolerance.criterion.measure(tallies, Asked(groups, options))
 
 
-def gap_unit(measurement: Measurement, rule: Rule) -> GapUnit:
+def gap_unit(rule: Rule) -> GapUnit:
     if rule.ratio:
         return "probability"
-    return "points" if measurement.series[0].component.unit == "probability" else "ratio"
+    return "points" if rule.unit == "probability" else "ratio"
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,6 @@ class Swept:
     tolerance: Tolerance
     groups: Groups
     rule: Rule
-    unit: GapUnit
     gaps: Gaps
 
     @cached_property
@@ -86,5 +85,4 @@ class Swept:
 def sweep(tolerance: Tolerance, groups: Groups, confusion: Confusion, observed: bool) -> Swept:
     measurement = measured(tolerance, groups, confusion)
     rule = tolerance.rule(measurement, groups.plan.confidence, observed)
-    gaps = gaps_of(measurement, groups, rule)
-    return Swept(tolerance, groups, rule, gap_unit(measurement, rule), gaps)
+    return Swept(tolerance, groups, rule, gaps_of(measurement, groups, rule))

@@ -30,7 +30,7 @@ from fairaudit.tally.groups import Groups
 from fairaudit.tally.scans import Scans, both, together
 
 
-def features(context: Context, options: FeaturesOptions) -> Scans[Features]:
+def features_of(context: Context, options: FeaturesOptions) -> Scans[Features]:
     plan, named = context.plan, _partitions(context, options)
     require([Need.SCORE], plan)
     assert plan.score

@@ -3,7 +3,7 @@
 from fairaudit.analyses.context import Context
 from fairaudit.analyses.subgroups.conditions import Dimension, dimension_of
 from fairaudit.analyses.subgroups.confirming import by_evidence, confirm
-from fairaudit.analyses.subgroups.lattice import Lattice, subgroups_of
+from fairaudit.analyses.subgroups.lattice import Lattice, totals_of
 from fairaudit.analyses.subgroups.measuring import Yardstick, layout_of
 from fairaudit.analyses.subgroups.options import (
     MOST_SUBGROUPS,
@@ -20,7 +20,7 @@ from fairaudit.result.subgroups import SearchedColumn, SearchedCriterion, Subgro
 from fairaudit.tally.scans import Scans, both, together
 
 
-def subgroups(context: Context, options: SubgroupsOptions) -> Scans[Subgroups]:
+def subgroups_of(context: Context, options: SubgroupsOptions) -> Scans[Subgroups]:
     plan, tolerances = context.plan, _tolerances(context, options)
     layout, dimensions = yield from both(
         layout_of(plan, tolerances),
@@ -32,7 +32,7 @@ def subgroups(context: Context, options: SubgroupsOptions) -> Scans[Subgroups]:
     depth = min(options.depth, len(dimensions))
     lattice = Lattice([dimension for dimension in dimensions if len(dimension)], depth)
     min_size = max(options.min_size, plan.min_group_size, context.suppress_below)
-    screening = screen(lattice, (yield from subgroups_of(lattice, layout, min_size)), yardsticks)
+    screening = screen(lattice, (yield from totals_of(lattice, layout, min_size)), yardsticks)
     screened = list(zip(yardsticks, screening.criteria, strict=True))
     found = yield from together(
         confirm(lattice, yardstick, own.candidates, screening.alpha) for yardstick, own in screened

@@ -1,0 +1,71 @@
+"""What holds an inconclusive check back, and how many more rows would settle it."""
+
+import math
+
+import numpy as np
+
+from fairaudit.judge.bounds import ZERO, Bounds
+from fairaudit.judge.outcome import Found
+from fairaudit.result.checks import Unsettled
+from fairaudit.stats.totals import Array
+
+_MOST_GROWTH = 1e6
+_SEARCH_STEPS = 9
+_CLOSE = 1.05
+_NEARLY_AS_WIDE = 0.8
+
+
+def unsettled(bounds: Bounds, found: Found) -> Unsettled:
+    entries = bounds.entries
+    heading_to_fail = found.gap > bounds.limit
+    blocking = [] if heading_to_fail else np.flatnonzero(entries.blocking).tolist()
+    doubtful = [*blocking, *_least_certain(bounds, found, heading_to_fail)]
+    names = list(dict.fromkeys(entries.groups.names[entries.group[entry]] for entry in doubtful))
+    if blocking:
+        reason = f"a value is undefined ({entries.reason(blocking[0])}), so no pass is possible"
+        return Unsettled(groups=names, reason=reason)
+    growth = _growth_to_settle(bounds, found, heading_to_fail)
+    if growth is None:
+        return Unsettled(
+            groups=names, reason="no practical number of rows like these would settle it"
+        )
+    more = max(entries.groups.totals.people.sum() * (growth - 1), 1)
+    digits = 10 ** max(math.floor(math.log10(more)) - 1, 0)
+    towards = "fail" if heading_to_fail else "pass"
+    return Unsettled(groups=names, more_rows=math.ceil(more / digits) * digits, towards=towards)
+
+
+def _least_certain(bounds: Bounds, found: Found, heading_to_fail: bool) -> Array:
+    """The entries that supply most of the doubt in a contrast that is still open, widest first."""
+    margins = bounds.margins(1 - bounds.rule.confidence)
+    width = margins.down + margins.up
+    pairs = found.below if heading_to_fail else found.above
+    is_open = (pairs.gap if heading_to_fail else pairs.bound) > bounds.limit
+    sides = np.array([pairs.higher[is_open], pairs.lower[is_open]])
+    chosen = np.unique(sides[width[sides] >= _NEARLY_AS_WIDE * width[sides].max(axis=0)])
+    chosen = chosen[chosen != ZERO]
+    return np.asarray(chosen[np.argsort(-width[chosen], kind="stable")])
+
+
+def _growth_to_settle(bounds: Bounds, found: Found, heading_to_fail: bool) -> float | None:
+    """How many times the rows would give a verdict, if every estimate stayed where it is."""
+
+    def settled(growth: float) -> bool:
+        pairs = bounds.below(growth) if heading_to_fail else bounds.above(growth)
+        return bool(pairs.bound.max() > bounds.limit) == heading_to_fail
+
+    # Margins usually shrink with the square root of the rows, which spares most of the search.
+    pairs = found.below if heading_to_fail else found.above
+    toward = (pairs.gap if heading_to_fail else pairs.bound) > bounds.rule.epsilon
+    with np.errstate(all="ignore"):
+        needed = ((pairs.bound - pairs.gap) / (pairs.gap - bounds.rule.epsilon))[toward] ** 2
+    guess = float(np.min(needed, initial=np.inf) if heading_to_fail else np.max(needed, initial=1))
+    if 1 < guess < _MOST_GROWTH and settled(guess * _CLOSE) and not settled(guess / _CLOSE):
+        return guess * _CLOSE
+    too_few, enough = 1.0, _MOST_GROWTH
+    if not settled(enough):
+        return None
+    for _ in range(_SEARCH_STEPS):
+        middle = math.sqrt(too_few * enough)
+        too_few, enough = (too_few, middle) if settled(middle) else (middle, enough)
+    return enough
