@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 ConfigKey = tuple[str | int, ...]
+DATE_HELP = "use a column of numbers, such as years; a filter can also list dates under `in`"
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fairaudit.config.entries import criterion_problems
+from fairaudit.config.entries import criterion_problems, unknown_partition
 from fairaudit.config.model import Config
 from fairaudit.criteria.catalogue import USUAL, find
-from fairaudit.errors import AuditError, ConfigKey, Problem, listing
+from fairaudit.errors import AuditError, ConfigKey, Problem
 
 
 def consistency_problems(config: Config) -> list[Problem]:
@@ -54,11 +54,7 @@ def _waivers(config: Config) -> Iterator[Problem]:
             for each in error.problems:
                 yield Problem(each.message, each.help, ("waivers", index, "criterion"))
         if waiver.partition not in names:
-            yield Problem(
-                f'"{waiver.partition}" is not one of the partitions',
-                f"choose from {listing(names)}",
-                ("waivers", index, "partition"),
-            )
+            yield unknown_partition(waiver.partition, names, ("waivers", index, "partition"))
 
 
 def _repeats(config: Config) -> Iterator[Problem]:

@@ -16,10 +16,10 @@ from fairaudit.errors import AuditError, ConfigKey, Place, Problem
 MOST_BYTES = 1_000_000
 MOST_LEVELS = 20
 MOST_NODES = 100_000
+LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 
 _TOO_DEEP = (f"the config nests over {MOST_LEVELS} levels deep", "check its brackets")
 _LONGEST_EXCERPT = 160
-_LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _NULLS = {"null", "Null", "NULL", "~"}
 # These keys hold a cell's value, and in a cell `null` is a group's name.
 _CELL_KEYS = {"reference", "positive", "in", "not_in", "na_values", "group"}
@@ -68,7 +68,7 @@ class Document:
 
 
 def parse(text: str, file: str) -> Document:
-    parser = _Parser(file, _LINE_END.split(text), yaml.parse(text, Loader=yaml.CSafeLoader))
+    parser = _Parser(file, LINE_END.split(text), yaml.parse(text, Loader=yaml.CSafeLoader))
     try:
         return Document(file, parser.lines, parser.document(), parser.problems)
     except yaml.MarkedYAMLError as error:
@@ -80,8 +80,8 @@ def parse(text: str, file: str) -> Document:
         raise AuditError(
             Problem(
                 f"the config is not valid YAML: {error.problem}{context}",
-                "indent with spaces, close every bracket and quote, and put quotes around a "
-                "value that holds a colon or starts with a symbol",
+                "put a space after each key's colon, close every bracket and quote, and put quotes "
+                "around a value that holds a colon or starts with a symbol",
                 place=place,
             )
         ) from None
@@ -219,7 +219,12 @@ def _is_null(name: _Node, value: _Node) -> bool:
 
 
 def _place(file: str, lines: list[str], start: Any, end: Any) -> Place:
-    line = lines[start.line][:_LONGEST_EXCERPT] if start.line < len(lines) else ""
-    stop = min(end.column, len(line)) if end.line == start.line else len(line)
-    excerpt = line.replace("\t", " ") if start.column < len(line) else None
-    return Place(file, start.line + 1, start.column + 1, excerpt, max(stop - start.column, 1))
+    stop = end.column if end.line == start.line else _LONGEST_EXCERPT
+    return place_in(file, lines, start.line, start.column, stop)
+
+
+def place_in(file: str, lines: list[str], index: int, start: int, stop: int) -> Place:
+    """Some characters of a line, all counted from 0."""
+    line = lines[index][:_LONGEST_EXCERPT] if index < len(lines) else ""
+    excerpt = line.replace("\t", " ") if start < len(line) else None
+    return Place(file, index + 1, start + 1, excerpt, max(min(stop, len(line)) - start, 1))

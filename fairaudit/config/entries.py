@@ -1,11 +1,12 @@
 """The entries under a config's `criteria`, held against the catalogue."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import ValidationError
 
 from fairaudit.config.explain import explain
-from fairaudit.config.model import Config, CriterionEntry
+from fairaudit.config.model import Config, CriterionEntry, crossed
 from fairaudit.criteria.catalogue import CATALOGUE, USUAL, find
 from fairaudit.errors import AuditError, ConfigKey, Problem, closest, listing
 from fairaudit.judge.rule import Tolerance
@@ -32,16 +33,10 @@ def criterion_problems(config: Config) -> list[Problem]:
 
 def _requested(config: Config, entry: CriterionEntry, key: ConfigKey) -> Requested:
     problems, names = [], config.partition_names
-    wanted = [
-        " × ".join(name) if isinstance(name, tuple) else name for name in entry.partitions or names
-    ]
+    wanted = [crossed(name) for name in entry.partitions or names]
     for name in wanted:
         if name not in names:
-            near = closest(name, names)
-            remedy = f'the closest is "{near}"' if near else f"choose from {listing(names)}"
-            problems.append(
-                Problem(f'"{name}" is not one of the partitions', remedy, (*key, "partitions"))
-            )
+            problems.append(unknown_partition(name, names, (*key, "partitions")))
     try:
         criterion = find(entry.name)
     except AuditError as error:
@@ -55,6 +50,12 @@ def _requested(config: Config, entry: CriterionEntry, key: ConfigKey) -> Request
         raise AuditError(*problems)
     tolerance = Tolerance(criterion, options, entry.epsilon, entry.reason)
     return Requested(tolerance, tuple(dict.fromkeys(wanted)), key)
+
+
+def unknown_partition(name: str, names: Sequence[str], key: ConfigKey) -> Problem:
+    near = closest(name, names)
+    help = f'the closest is "{near}"' if near else f"choose from {listing(names)}"
+    return Problem(f'"{name}" is not one of the partitions', help, key)
 
 
 def required_options(name: str) -> list[str]:

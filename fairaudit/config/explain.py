@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from fairaudit.errors import ConfigKey, Problem, closest, listing
+from fairaudit.errors import DATE_HELP, ConfigKey, Problem, closest, is_date, listing
 
 MOST_PROBLEMS = 50
 UNKNOWN_KEY = "unknown key"
@@ -86,6 +86,8 @@ def _problem(
         choices = [str(v) for each in types if get_origin(each) is Literal for v in get_args(each)]
         help = _nearest(str(detail["input"]), choices, "value")
         return Problem(f"{name} cannot be {found}", help, key)
+    if kind.startswith("float_") and is_date(str(detail["input"])):
+        return Problem(f"{name} takes a number, and {found} is a date", DATE_HELP, key)
     forms = dict.fromkeys(map(_expected, details))
     return Problem(f"{name} cannot be {found}", f"give {', or '.join(forms)}", key)
 

@@ -14,10 +14,12 @@ from fairaudit.config.consistency import consistency_problems, problems_beside
 from fairaudit.config.document import MOST_BYTES, MOST_LEVELS, MOST_NODES, Document, parse
 from fairaudit.config.explain import MOST_PROBLEMS, UNKNOWN_KEY, explain
 from fairaudit.config.model import Config, FailOn
+from fairaudit.config.slips import without_slips
 from fairaudit.data.files import readable
 from fairaudit.errors import AuditError, Place, Problem, refusal
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
+_NOT_THE_DATA = "give the YAML config, not the data; `fairaudit init DATA` writes one"
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,10 @@ def load(config: ConfigSource) -> LoadedConfig:
         return LoadedConfig(_checked(_plain(config, count()), None), Path.cwd())
     path = Path(config)
     text = _read(path)
-    document = parse(text, str(path))
-    return LoadedConfig(_checked(document.value(), document), path.parent, path, text, document)
+    try:
+        return _from_text(text, path)
+    except AuditError as error:
+        raise _blaming_slips(error, text, path) from None
 
 
 def path_from(base: Path, path: Path) -> str:
@@ -63,15 +67,30 @@ def path_from(base: Path, path: Path) -> str:
     return readable(stated.as_posix())
 
 
+def _from_text(text: str, path: Path) -> LoadedConfig:
+    document = parse(text, str(path))
+    return LoadedConfig(_checked(document.value(), document), path.parent, path, text, document)
+
+
+def _blaming_slips(error: AuditError, text: str, path: Path) -> AuditError:
+    """The slips and the problems that remain without them, unless the slips did no harm."""
+    mended, slips = without_slips(text, str(path))
+    if not slips:
+        return error
+    try:
+        _from_text(mended, path)
+    except AuditError as rest:
+        same = [each.message for each in rest.problems] == [each.message for each in error.problems]
+        return error if same else AuditError(*slips, *rest.problems)
+    return AuditError(*slips)
+
+
 def _read(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
         if len(content) > MOST_BYTES:
-            raise refusal(
-                f"the config {path} is over 1 MB",
-                "give the YAML config, not the data; `fairaudit init DATA` writes one",
-            )
+            raise refusal(f"the config {path} is over 1 MB", _NOT_THE_DATA)
         return content.decode("utf-8-sig")
     except OSError as error:
         raise refusal(
@@ -101,7 +120,7 @@ def _checked(value: Any, document: Document | None) -> Config:
         raise AuditError(
             Problem(
                 "the config has no keys, such as `dataset` and `partitions`",
-                "give the YAML config, not the data; `fairaudit init DATA` writes one",
+                _NOT_THE_DATA,
                 place=Place(document.file) if document else None,
             )
         )

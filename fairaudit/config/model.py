@@ -49,14 +49,14 @@ class IdealEntry(NamedOptions):
     epsilon: Epsilon | None = None
 
 
-def _crossed(partition: Any) -> Any:
-    """An intersection's name, from its columns."""
-    return " × ".join(map(str, partition)) if isinstance(partition, list) else partition
+def crossed(partition: Any) -> Any:
+    """An intersection's name, from its columns. A name stays as it is."""
+    return " × ".join(map(str, partition)) if isinstance(partition, list | tuple) else partition
 
 
 class WaiverEntry(Options):
     criterion: Text
-    partition: Annotated[Text, BeforeValidator(_crossed)]
+    partition: Annotated[Text, BeforeValidator(crossed)]
     reason: Text
     expires: date
     """The last day on which the waiver holds."""
@@ -89,8 +89,9 @@ class Config(Options):
     """For the preset: categories under this share of the people are left out of the ratios."""
     reason: Text | None = None
     """For the preset: why they are left out."""
-    analyses: AnalysesOptions = Field(default_factory=AnalysesOptions)
-    report: ReportOptions = Field(default_factory=ReportOptions)
+    # Calling the classes for these would build a second validator for each, at every start.
+    analyses: AnalysesOptions = Field(default_factory=AnalysesOptions.model_construct)
+    report: ReportOptions = Field(default_factory=ReportOptions.model_construct)
 
     @model_validator(mode="before")
     @classmethod
@@ -116,9 +117,7 @@ class Config(Options):
         """Each partition's name, in order."""
         plain = [
             partition.name
-            or " within ".join(
-                " × ".join(columns) for columns in (partition.column, partition.within) if columns
-            )
+            or " within ".join(map(crossed, filter(None, (partition.column, partition.within))))
             for partition in self.partitions
         ]
         return tuple(

@@ -49,17 +49,17 @@ class _AsWritten(_Described):
 
 
 def config_schema() -> dict[str, Any]:
-    models: list[type[BaseModel]] = [Config, *(each.options for each in CATALOGUE.values())]
+    options = dict.fromkeys(each.options for each in CATALOGUE.values())
+    models: list[type[BaseModel]] = [Config, *options]
     references, whole = models_json_schema(
-        [(model, "validation") for model in dict.fromkeys(models)], schema_generator=_AsWritten
+        [(model, "validation") for model in models], schema_generator=_AsWritten
     )
     sections = whole["$defs"]
 
     def pop(model: type[BaseModel]) -> dict[str, Any]:
         return dict(sections.pop(references[model, "validation"]["$ref"].rpartition("/")[2]))
 
-    config, *options = map(pop, dict.fromkeys(models))
-    own = dict(zip(list(dict.fromkeys(models))[1:], options, strict=True))
+    config, own = pop(Config), {model: pop(model) for model in options}
     for name, key in _SHORT_FORMS.items():
         sections[name] = {"anyOf": [sections[name]["properties"][key], sections[name]]}
     for analysis in sections["AnalysesOptions"]["properties"].values():

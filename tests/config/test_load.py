@@ -142,7 +142,6 @@ def test_two_partitions_may_not_share_a_name(problems):
         ("", "no keys"),
         ("a,b\n1,2\n", "no keys"),
         ("score: [a\n", "not valid YAML"),
-        ("score:\n\tcolumn: a\n", "not valid YAML"),
         ("score: a\x00\n", "control characters"),
         ("score: a\n---\nscore: b\n", "second document"),
         ("score: *a\n", "anchor"),
@@ -153,6 +152,48 @@ def test_two_partitions_may_not_share_a_name(problems):
 )
 def test_what_is_no_config_is_refused(problems, text, words):
     assert words in problems(text)[0].message
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "line"),
+    [
+        ("score:\n\tcolumn: s\n\tscale: rank\n", "has a tab (the first of 2", 3),
+        ("score:\n\u00a0\u00a0column: s\n", "no-break", 3),
+        ("score:\u00a0s\n", "no-break", 2),
+        ("criteria:\n-\u202fcleary\n", "no-break", 3),
+        ("```yaml\nscore: s\n```\n", "code fence", 2),
+    ],
+)
+def test_a_slip_of_pasting_is_named_with_the_problems_that_it_hid(problems, text, words, line):
+    [alone] = problems(f"partitions: [g]\n{text}")
+    _, hidden = problems(f"partitions: [g]\n{text}judge: often\n")
+
+    assert words in alone.message
+    assert alone.place.line == line
+    assert hidden.key == ("judge",)
+
+
+def test_a_harmless_tab_or_no_break_space_is_neither_blamed_nor_changed(loaded, problems):
+    text = MINIMAL + "title:\t5\u00a0km\n"
+
+    assert loaded(text).config.title == "5\u00a0km"
+    assert [each.key for each in problems(text + "judge: often\n")] == [("judge",)]
+    assert "Jo" not in str(problems("name\tscore\nJo\t0.5\n")[0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "partitions: [g]\ndataset: {filter: {day: {min: 2024-01-31}}}",
+        "partitions: [g]\ndataset: {filter: {day: {max: 31/01/2024}}}",
+        "partitions: [{column: born, bins: [1980-01-01]}]",
+    ],
+)
+def test_a_date_where_a_number_is_needed_is_called_a_date(problems, text):
+    [problem] = problems(text)
+
+    assert "is a date" in problem.message
+    assert "years" in problem.help
 
 
 def test_a_file_that_cannot_be_read_is_refused(tmp_path):
