@@ -5,7 +5,8 @@ import json
 from pydantic.fields import FieldInfo
 from rich.table import Table
 
-from fairaudit.cli.terminal import cell, console, say
+from fairaudit.cli.console import cell, console
+from fairaudit.cli.terminal import say
 from fairaudit.config.described import field_help
 from fairaudit.config.report import Wording
 from fairaudit.criteria.catalogue import CATALOGUE, find

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fairaudit.cli.terminal import console, say, warn
+from fairaudit.cli.terminal import say, warn
 from fairaudit.errors import AuditError, Problem
 from fairaudit.report.escaping import one_line
 from fairaudit.report.numbers import plural, significant
@@ -53,6 +53,7 @@ def _unexpected(raised: Exception) -> Problem:
 
 def run(done: Run, quiet: bool) -> None:
     if not quiet:
+        from fairaudit.cli.console import console
         from fairaudit.report.terminal import print_summary
 
         print_summary(done.result, console())
@@ -109,6 +110,8 @@ def validation(config: Path, found: Validation) -> None:
 
 
 def as_json(value: Any) -> None:
+    from fairaudit.cli.console import console
+
     console().out(json.dumps(value, indent=2))
 
 

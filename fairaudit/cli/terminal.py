@@ -1,41 +1,19 @@
-"""The two output streams. Text goes through them as text, never as markup or control codes."""
+"""Lines, warnings and a progress bar. Rich is imported only once there is something to show."""
 
 import logging
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Literal
-
-from rich.console import Console
-from rich.text import Text
-
-from fairaudit.report.escaping import one_line
 
 _SECONDS_BEFORE_BAR = 1.0
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        # Rich would exit with 1, which here means a broken gate. `| head` must not say that.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
-        self.quiet = True
-
-
-def console(*, stderr: bool = False) -> Console:
-    """A console that honours NO_COLOR, and prints no styles unless it is on a terminal."""
-    colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, color_system=colours)
-
-
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
     """Print one line, unwrapped, so that a path or a command can be copied."""
+    from fairaudit.cli.console import cell, console
+
     console(stderr=stderr).print(cell(text, style), soft_wrap=True)
-
-
-def cell(text: str, style: str = "") -> Text:
-    return Text(one_line(text), style)
 
 
 def warn(text: str) -> None:
@@ -57,6 +35,8 @@ def progress_bar(*, hidden: bool) -> Iterator[Callable[[float | None], None] | N
         yield None
         return
     from rich.progress import Progress
+
+    from fairaudit.cli.console import console
 
     bar = Progress(console=console(stderr=True), transient=True)
     reading = bar.add_task("Reading", total=None)

@@ -1,11 +1,12 @@
 """Move values between Arrow and NumPy.
 
 `pa.array`, `pa.scalar` and `to_numpy` would do, but each imports pandas, which takes longer than
-reading a million rows. Nor does anything here cast numbers, since `pyarrow.compute` is slow to
+reading a million rows. Nor is anything cast here, since `pyarrow.compute` is slow to
 import too, and a clean Parquet file is read without it.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,10 @@ def from_numpy(values: NDArray[Any], valid: Mask | None = None) -> pa.Array:
 
 def from_strings(values: Sequence[str | None]) -> pa.Array:
     encoded = [value.encode("utf-8", "replace") if value else b"" for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    offsets = np.array(list(accumulate(map(len, encoded), initial=0)), np.int32)
     valid = np.array([value is not None for value in values], dtype=bool)
     buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(values), buffers).cast(pa.string())
+    return pa.Array.from_buffers(pa.string(), len(values), buffers)
 
 
 def to_numpy(array: pa.Array, null: float) -> NDArray[Any]:

@@ -11,7 +11,7 @@ from fairaudit.data.arrays import Floats, from_numpy, to_mask
 from fairaudit.data.columns import described
 from fairaudit.data.numerals import ambiguous_pattern, depends_on_decimal
 from fairaudit.data.text import cell_text, read_text, values_in
-from fairaudit.errors import AuditError, Place, Problem, is_date, listing
+from fairaudit.errors import DATE_HELP, AuditError, Place, Problem, is_date, listing
 from fairaudit.tally.fields import LARGEST_NUMBER, Field, Kind
 
 _LONGEST_SHOWN = 40
@@ -100,8 +100,7 @@ def _unreadable(field: Field, text: str, cells: pa.Array, numbers: Floats) -> tu
             f'set `dataset.decimal` to "{mark}" for a decimal mark, or "{other}" for thousands',
         )
     if is_date(text):
-        listed = ", or list dates under `in`" if field.role == "filter" else ""
-        return "which is a date, not a number", f"use a column of numbers, such as years{listed}"
+        return "which is a date, not a number", DATE_HELP
     if depends_on_decimal(text):
         mark = max(".,", key=text.rfind)
         return (

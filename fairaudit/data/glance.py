@@ -13,7 +13,7 @@ from fairaudit.data.arrays import from_strings
 from fairaudit.data.clean import Cleaner, value_labels
 from fairaudit.data.numbers import read_loosely
 from fairaudit.data.options import Dataset
-from fairaudit.data.readers.base import Request
+from fairaudit.data.readers.base import ReadRequest
 from fairaudit.data.readers.memory import Stream, as_stream
 from fairaudit.data.tables import Table, find_tables
 from fairaudit.data.text import plain, read_text, values_in
@@ -27,7 +27,7 @@ def forked(dataset: Dataset, data: object | None) -> tuple[object | None, object
     if data is None or hasattr(data, "__len__"):
         return data, data
     stream, first, rows = as_stream(data), [], 0
-    with Table(partial(Stream, stream, Request(dataset, ()))).reading():
+    with Table(partial(Stream, stream, ReadRequest(dataset, ()))).reading():
         while rows < GLANCE_ROWS and (batch := next(stream, None)) is not None:
             first.append(batch)
             rows += batch.num_rows
@@ -37,7 +37,7 @@ def forked(dataset: Dataset, data: object | None) -> tuple[object | None, object
 
 def preview(dataset: Dataset, base: Path, rows: int) -> pa.Table:
     """The first rows of every column of single values, as strings, and null where blank."""
-    tables = find_tables(Request(dataset, ()), base, None)
+    tables = find_tables(ReadRequest(dataset, ()), base, None)
     parts = [pa.table(dict.fromkeys(tables[0].named_positions, from_strings([])))]
     for table in tables:
         named = table.named_positions
@@ -73,9 +73,9 @@ def first_values(
     others = [Field(field.column, Kind.TEXT, field.role, field.key) for field in (*known, *fields)]
     values: dict[str, set[str]] = {field.column: set() for field in texts}
     left = GLANCE_ROWS
-    for table in find_tables(Request(dataset, others), base, data):
+    for table in find_tables(ReadRequest(dataset, others), base, data):
         table.require(others)
-        with closing(table.chunks(Request(dataset, texts).positions(table.columns))) as chunks:
+        with closing(table.chunks(ReadRequest(dataset, texts).positions(table.columns))) as chunks:
             for chunk in chunks:
                 clean = cleaner(_first_rows(chunk.batch, left))
                 for field in texts:

@@ -16,7 +16,7 @@ from fairaudit.data.notices import Notices
 from fairaudit.data.options import Dataset
 from fairaudit.data.parts import Part, all_bad_cells
 from fairaudit.data.percentages import Percentages
-from fairaudit.data.readers.base import Request
+from fairaudit.data.readers.base import ReadRequest
 from fairaudit.data.tables import Table, find_tables
 from fairaudit.errors import AuditError
 from fairaudit.result.audit import Fingerprint
@@ -29,7 +29,7 @@ _MOST_HELD = 1000
 class Source:
     """A dataset that is open for one reading."""
 
-    def __init__(self, tables: list[Table], request: Request, fields: Sequence[Field]) -> None:
+    def __init__(self, tables: list[Table], request: ReadRequest, fields: Sequence[Field]) -> None:
         self.notices = Notices(request.dataset, fields)
         self.percentages = Percentages()
         self.is_complete = False
@@ -130,7 +130,7 @@ def open_source(
     Relative paths start from `base`. `data` is a table in memory that replaces the dataset's own.
     An error raised after the last batch gains the warnings, since a totals row may be its cause.
     """
-    request = Request(dataset, [*fields, *filter_fields(dataset)])
+    request = ReadRequest(dataset, [*fields, *filter_fields(dataset)])
     with closing(Source(find_tables(request, base, data), request, fields)) as source:
         try:
             yield source
@@ -145,7 +145,7 @@ def column_names(
 ) -> list[str]:
     """The distinct names of the columns. Any `known` to be there help to find the header."""
     fields = [*(Field(column, Kind.TEXT) for column in known), *filter_fields(dataset)]
-    return list(find_tables(Request(dataset, fields), base, data)[0].named_positions)
+    return list(find_tables(ReadRequest(dataset, fields), base, data)[0].named_positions)
 
 
 def input_files(dataset: Dataset, base: Path) -> list[Path]:

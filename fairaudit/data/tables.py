@@ -13,7 +13,7 @@ import pyarrow as pa
 from fairaudit.data.arrays import from_numpy, from_strings
 from fairaudit.data.columns import positions_of, require_columns
 from fairaudit.data.files import PATH_KEY, DataFile, Format, find_files
-from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request, Spot
+from fairaudit.data.readers.base import Chunk, Chunks, Reader, ReadRequest, Spot
 from fairaudit.data.readers.memory import memory_reader
 from fairaudit.data.text import tidy
 from fairaudit.errors import AuditError, refusal
@@ -96,7 +96,7 @@ class Table:
             raise _unreadable(self.file, error) from error
 
 
-def find_tables(request: Request, base: Path, data: object | None) -> list[Table]:
+def find_tables(request: ReadRequest, base: Path, data: object | None) -> list[Table]:
     """The tables whose rows, in order, are the dataset. There is at least one."""
     dataset = request.dataset
     if data is not None:
@@ -114,11 +114,11 @@ def find_tables(request: Request, base: Path, data: object | None) -> list[Table
     )
 
 
-def file_table(file: DataFile, request: Request) -> Table:
+def file_table(file: DataFile, request: ReadRequest) -> Table:
     return Table(partial(_file_reader, file, request), file, file.folder_columns)
 
 
-def _file_reader(file: DataFile, request: Request) -> Reader:
+def _file_reader(file: DataFile, request: ReadRequest) -> Reader:
     if file.compression and file.format not in (Format.CSV, Format.JSON_LINES):
         raise refusal(
             f"{file.name} is a compressed {file.format} file",

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 
 from fairaudit import __version__
@@ -45,14 +46,27 @@ def on_a_terminal(command, **variables):
     return shown.decode()
 
 
+def imported_by(*arguments):
+    """The modules that a command imports, and what it prints."""
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}, done.stdout
+
+
 def test_help_and_version_import_nothing_heavy():
     for option, words in [("--help", "verify"), ("--version", f"fairaudit {__version__}\n")]:
-        command = [sys.executable, "-X", "importtime", *COMMAND[1:], option]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        imported, printed = imported_by(option)
 
-        imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        assert words in done.stdout
+        assert words in printed
         assert not imported & {"numpy", "pyarrow", "pandas", "yaml", "rich", "jinja2", "weasyprint"}
+
+
+def test_a_quiet_run_on_parquet_imports_nothing_that_it_does_not_use(project):
+    pd.read_csv("loans.csv").to_parquet("loans.parquet")
+    arguments = ["run", "audit.yaml", "--data", "loans.parquet", "--quiet"]
+
+    unused = {"rich", "pandas", "pyarrow.compute", "pyarrow.csv", "fairaudit.config.schema"}
+    assert not imported_by(*arguments)[0] & unused
 
 
 def test_an_ascii_locale_takes_other_scripts(project):

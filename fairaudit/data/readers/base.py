@@ -24,7 +24,9 @@ PYTHON_ROWS = 10_000
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadRequest:
+    """The columns to read from a dataset, those of its filters included."""
+
     dataset: Dataset
     fields: Sequence[Field]
 
@@ -91,7 +93,7 @@ class Reader(ABC):
     fingerprint_name = "DataFrame"
     """What the fingerprint calls a table that is no file."""
 
-    def __init__(self, name: str, request: Request) -> None:
+    def __init__(self, name: str, request: ReadRequest) -> None:
         self.name = name
         self.request = request
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from fairaudit.data.files import DataFile
-from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request
+from fairaudit.data.readers.base import Chunk, Chunks, Reader, ReadRequest
 from fairaudit.tally.fields import Kind
 
 _END_OF_STREAM = bytes.fromhex("ffffffff00000000")
 
 
 class Parquet(Reader):
-    def __init__(self, file: DataFile, request: Request) -> None:
+    def __init__(self, file: DataFile, request: ReadRequest) -> None:
         from pyarrow import parquet
 
         super().__init__(file.name, request)
@@ -45,7 +45,7 @@ class Parquet(Reader):
 class Arrow(Reader):
     """Arrow's file format, which is also Feather, and its stream format."""
 
-    def __init__(self, file: DataFile, request: Request) -> None:
+    def __init__(self, file: DataFile, request: ReadRequest) -> None:
         super().__init__(file.name, request)
         self._file = file
         with _opened(file) as stream:

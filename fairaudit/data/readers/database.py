@@ -15,7 +15,7 @@ from fairaudit.data.readers.base import (
     Chunk,
     Chunks,
     Reader,
-    Request,
+    ReadRequest,
     optional_module,
 )
 from fairaudit.errors import AuditError, closest, refusal
@@ -25,7 +25,7 @@ _TABLE_KEY = ("dataset", "table")
 
 
 class Database(Reader):
-    def __init__(self, variable: str, table: str, request: Request) -> None:
+    def __init__(self, variable: str, table: str, request: ReadRequest) -> None:
         super().__init__(f'table "{table}"', request)
         self._sql = optional_module("sqlalchemy", "database", "a database")
         self._variable = variable

@@ -14,7 +14,7 @@ from fairaudit.data.arrays import to_numpy
 from fairaudit.data.files import PATH_KEY, DataFile
 from fairaudit.data.numerals import NumberFormat, matches
 from fairaudit.data.readers import textfile
-from fairaudit.data.readers.base import PYTHON_ROWS, Chunk, Chunks, Reader, Request, Spot
+from fairaudit.data.readers.base import PYTHON_ROWS, Chunk, Chunks, Reader, ReadRequest, Spot
 from fairaudit.data.readers.decimals import find_number_format
 from fairaudit.data.readers.header import is_blank, names_in, repeated_header, repeats
 from fairaudit.data.readers.layout import find_layout
@@ -36,7 +36,7 @@ class Delimited(Reader):
         "`dataset.header_row` or `dataset.encoding`"
     )
 
-    def __init__(self, file: DataFile, request: Request) -> None:
+    def __init__(self, file: DataFile, request: ReadRequest) -> None:
         super().__init__(file.name, request)
         self._file = file
         self._layout = find_layout(file, request)
@@ -121,12 +121,14 @@ class Delimited(Reader):
     ) -> pa.Table | None:
         """Arrow's reading of a block, with `typed` columns as floats, or None if it is in doubt."""
         width = len(self._first_row.cells)
+        names = [str(at) for at in range(width)]
         spare = range(len(self._layout.header.cells), width)
         types = {str(at): pa.float64() if at in typed else _TEXT for at in [*positions, *spare]}
         try:
             table = csv.read_csv(
                 pa.BufferReader(block.utf8),
-                csv.ReadOptions(column_names=[str(at) for at in range(width)]),
+                # Arrow would cut the block up again, and that takes a third as long as parsing.
+                csv.ReadOptions(column_names=names, block_size=len(block.utf8) + 1),
                 csv.ParseOptions(delimiter=self._separator, newlines_in_values='"' in block.text),
                 csv.ConvertOptions(
                     column_types=types,

@@ -15,7 +15,7 @@ from fairaudit.data.readers.base import (
     Chunk,
     Chunks,
     Reader,
-    Request,
+    ReadRequest,
     Spot,
     optional_module,
 )
@@ -39,7 +39,7 @@ _SHEET_KEY = ("dataset", "sheet")
 class Excel(Reader):
     header_hint = "check the name, or set `dataset.sheet` or `dataset.header_row`"
 
-    def __init__(self, file: DataFile, request: Request) -> None:
+    def __init__(self, file: DataFile, request: ReadRequest) -> None:
         super().__init__(file.name, request)
         self._open = partial(_xls if file.suffix == ".xls" else _xlsx, file)
         with self._open() as sheets:

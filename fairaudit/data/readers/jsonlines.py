@@ -14,7 +14,7 @@ import pyarrow as pa
 from fairaudit.data.columns import positions_of
 from fairaudit.data.files import PATH_KEY, DataFile
 from fairaudit.data.readers import textfile
-from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request, Spot
+from fairaudit.data.readers.base import Chunk, Chunks, Reader, ReadRequest, Spot
 from fairaudit.data.readers.textfile import HEAD_SIZE, Block, empty, text_blocks
 from fairaudit.errors import AuditError, Place, Problem
 
@@ -25,7 +25,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=tuple)
 
 
 class JsonLines(Reader):
-    def __init__(self, file: DataFile, request: Request) -> None:
+    def __init__(self, file: DataFile, request: ReadRequest) -> None:
         super().__init__(file.name, request)
         self._blocks = partial(text_blocks, file, request.dataset.encoding)
         keys: dict[str, None] = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from fairaudit.data.files import DataFile
-from fairaudit.data.readers.base import Request
+from fairaudit.data.readers.base import ReadRequest
 from fairaudit.data.readers.header import (
     SEARCHED_ROWS,
     columns_in,
@@ -31,7 +31,7 @@ class Layout:
         return self.header.line_of(len(self.header.cells)) + 1
 
 
-def find_layout(file: DataFile, request: Request) -> Layout:
+def find_layout(file: DataFile, request: ReadRequest) -> Layout:
     """The separator and the header: as the config states them, or else as the file shows them."""
     dataset = request.dataset
     first_line = dataset.header_row or 1
@@ -67,7 +67,7 @@ def _head(file: DataFile, encoding: str | None, first_line: int) -> list[str]:
     return list(islice((line for block in blocks for line in block.lines()), SEARCHED_ROWS))
 
 
-def _fit(rows: list[list[str]], request: Request) -> tuple[int, int, int]:
+def _fit(rows: list[list[str]], request: ReadRequest) -> tuple[int, int, int]:
     """How well a separator splits a header and the rows below it. More is better."""
     width, frequency = commonest([len(row) for row in rows if not is_blank(row)])
     splits = width > 1 and len(rows[0]) > 1

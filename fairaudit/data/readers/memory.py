@@ -8,14 +8,14 @@ from typing import Any
 import pyarrow as pa
 
 from fairaudit.data.arrays import from_numpy
-from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request, python_column
+from fairaudit.data.readers.base import Chunk, Chunks, Reader, ReadRequest, python_column
 from fairaudit.errors import refusal
 
 
 class Frame(Reader):
     """A pandas DataFrame. The named levels of its index count as columns."""
 
-    def __init__(self, frame: Any, request: Request) -> None:
+    def __init__(self, frame: Any, request: ReadRequest) -> None:
         super().__init__("the DataFrame", request)
         self._frame = frame
         self._levels = [
@@ -54,7 +54,7 @@ class Frame(Reader):
 class Stream(Reader):
     """An Arrow table or stream. It is read once, so it may be one that cannot start again."""
 
-    def __init__(self, data: Any, request: Request) -> None:
+    def __init__(self, data: Any, request: ReadRequest) -> None:
         super().__init__("the table", request)
         self._total = len(data) if hasattr(data, "__len__") else None
         self._batches = as_stream(data)
@@ -67,7 +67,7 @@ class Stream(Reader):
             yield Chunk(batch.select(positions), done / self._total if self._total else None)
 
 
-def memory_reader(data: object, request: Request) -> Reader:
+def memory_reader(data: object, request: ReadRequest) -> Reader:
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(data, pandas.DataFrame):
         return Frame(data, request)

@@ -12,7 +12,7 @@ from fairaudit.data.readers.base import (
     Chunk,
     Chunks,
     Reader,
-    Request,
+    ReadRequest,
     optional_module,
     python_column,
 )
@@ -34,7 +34,7 @@ _TRANSPORT_RECORD = 80
 
 
 class Statistical(Reader):
-    def __init__(self, file: DataFile, request: Request) -> None:
+    def __init__(self, file: DataFile, request: ReadRequest) -> None:
         super().__init__(file.name, request)
         self._file = file
         library = optional_module("pyreadstat", "statistical", f"a {file.format} file")

@@ -14,7 +14,7 @@ from fairaudit.data.files import DataFile, find_files
 from fairaudit.data.fingerprint import files_fingerprint
 from fairaudit.data.glance import GLANCE_ROWS
 from fairaudit.data.options import Dataset
-from fairaudit.data.readers.base import Request
+from fairaudit.data.readers.base import ReadRequest
 from fairaudit.data.source import with_notes
 from fairaudit.data.spark import tasks
 from fairaudit.data.spark.catalog import catalog_table
@@ -55,7 +55,7 @@ class SparkData(ABC):
     def glance(self, look: Callable[[Path, object | None], T], columns: Sequence[str]) -> T: ...
 
     @abstractmethod
-    def _records(self, request: Request, fields: Sequence[Field]) -> "DataFrame":
+    def _records(self, request: ReadRequest, fields: Sequence[Field]) -> "DataFrame":
         """The pieces of the clean rows, and each task's summary."""
 
     @abstractmethod
@@ -68,7 +68,7 @@ class SparkData(ABC):
         weighting: Weighting,
         progress: Callable[[float | None], None],
     ) -> Iterator[tuple[Scan, SparkSource]]:
-        request = Request(self.dataset, [*fields, *filter_fields(self.dataset)])
+        request = ReadRequest(self.dataset, [*fields, *filter_fields(self.dataset)])
         with _on_disk(self._records(request, fields)) as records:
             is_piece = records.topic == PIECE
             summary: Summary = _answer(stepped(shuffled(records.where(~is_piece), 1), merged))
@@ -95,7 +95,7 @@ class _Files(SparkData):
         answer: T = _answer(mapped(self.session.range(0, 1, 1, 1), task))
         return answer
 
-    def _records(self, request: Request, fields: Sequence[Field]) -> "DataFrame":
+    def _records(self, request: ReadRequest, fields: Sequence[Field]) -> "DataFrame":
         size = sum(file.path.stat().st_size for file in self.files)
         count = len(self.files)
         positions = self.session.range(0, count, 1, min(1 + size // BYTES_IN_A_TASK, count))
@@ -130,7 +130,7 @@ class _Frame(SparkData):
         answer: T = _answer(mapped(first, task))
         return answer
 
-    def _records(self, request: Request, fields: Sequence[Field]) -> "DataFrame":
+    def _records(self, request: ReadRequest, fields: Sequence[Field]) -> "DataFrame":
         names = self.frame.columns
         require_columns(request.required, names, self._name)
         positions = request.positions(names)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from fairaudit.data.files import PATH_KEY, DataFile
 from fairaudit.data.notices import Notices
 from fairaudit.data.percentages import Percentages
-from fairaudit.data.readers.base import Chunk, Chunks, Reader, Request
+from fairaudit.data.readers.base import Chunk, Chunks, Reader, ReadRequest
 from fairaudit.data.source import Source
 from fairaudit.data.spark.checksum import checksum_of
 from fairaudit.data.tables import Table, file_table
@@ -44,7 +44,7 @@ class _Partition(Reader):
     """Spark's batches, which hold only the wanted columns, under names that it can handle."""
 
     def __init__(
-        self, name: str, request: Request, columns: list[str], batches: Iterable[pa.RecordBatch]
+        self, name: str, request: ReadRequest, columns: list[str], batches: Iterable[pa.RecordBatch]
     ) -> None:
         super().__init__(f"Spark's partition {partition_number()} of {name}", request)
         self.columns = columns
@@ -58,7 +58,7 @@ class _Partition(Reader):
 def read_partition(
     name: str,
     columns: list[str],
-    request: Request,
+    request: ReadRequest,
     fields: Sequence[Field],
     batches: Iterator[pa.RecordBatch],
 ) -> Iterator[Record]:
@@ -68,7 +68,7 @@ def read_partition(
 
 def read_files(
     files: list[DataFile],
-    request: Request,
+    request: ReadRequest,
     fields: Sequence[Field],
     batches: Iterator[pa.RecordBatch],
 ) -> Iterator[Record]:
@@ -99,7 +99,7 @@ def glance_at_rows(
         yield Record(SUMMARY, 0, 0, look(pa.table(columns, names)))
 
 
-def _table(file: DataFile, request: Request) -> Table:
+def _table(file: DataFile, request: ReadRequest) -> Table:
     _require_here(file)
     # The file is fingerprinted by its bytes alone. The driver adds what its folders say.
     return replace(file_table(file, request), file=replace(file, folder_columns={}))
@@ -116,7 +116,7 @@ def _require_here(file: DataFile) -> None:
 
 
 def _read(
-    tables: Iterable[tuple[int, Table]], request: Request, fields: Sequence[Field]
+    tables: Iterable[tuple[int, Table]], request: ReadRequest, fields: Sequence[Field]
 ) -> Iterator[Record]:
     for position, table in tables:
         total, keys = Checksum(), count(position << 32)
