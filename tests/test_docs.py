@@ -1,14 +1,109 @@
 """The docs say what the product does."""
 
 import re
+import shlex
+import shutil
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import Mock
 
+import pandas as pd
 import pytest
+import yaml
+from PIL import Image
+from typer.main import get_command
+from typer.testing import CliRunner
 
+import fairaudit
 from docs import generate_criteria
+from fairaudit.cli.commands import app
+from fairaudit.config.load import load
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# What a page's fragment of YAML is added to.
+CONFIG = {
+    "dataset": "loans.csv",
+    "score": "p_repay",
+    "label": "repaid",
+    "decision": {"threshold": 0.6, "favourable": True},
+    "partitions": ["race"],
+    "criteria": [{"name": "base_rate_tracking", "epsilon": 0.5}],
+}
+PLACEHOLDERS = {
+    "CONFIG": "audit.yaml",
+    "DATA": "loans.csv",
+    "--example NAME": "--example lending",
+    "[NAME]": "",
+    "NAME": "cleary",
+    "RESULT": "approved",
+    "OLD NEW": "approved approved",
+    "[config\\|result]": "result",
+}
+
+
+def blocks(page, languages):
+    pattern = rf"^```(?:{languages})\n(.*?)^```"
+    return re.findall(pattern, page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+def commands_in(script):
+    """The `fairaudit` commands of a shell script or of a CI job's steps."""
+    return re.findall(r"(?:^|run: |/bin/|  )(fairaudit [^#>\n]*)", script, re.M)
+
+
+def inline_commands():
+    texts = (page.read_text(encoding="utf-8") for page in PAGES)
+    found = {command for text in texts for command in re.findall(r"`(fairaudit [^`]+)`", text)}
+    # This one would edit the shell's files in the home folder.
+    return sorted(found - {"fairaudit --install-completion"})
+
+
+def configs():
+    return [
+        pytest.param(config, id=f"{page.name} {number}")
+        for page in PAGES
+        for number, config in enumerate(map(yaml.safe_load, blocks(page, "yaml")), 1)
+        if "jobs" not in config
+    ]
+
+
+def run(command):
+    """PDFs and Spark are slow and have tests of their own, so here they are left out."""
+    arguments = shlex.split(command)[1:]
+    if "spark" in arguments:
+        get_command(app).commands[arguments[0]].make_context(arguments[0], arguments[1:])
+        return
+    if arguments in (["run"], ["render"], ["verify"], ["diff"], ["validate"], ["init"]):
+        arguments.append("--help")
+    elif arguments[0] in ("run", "render") and not re.search("--format (?!pdf)", command):
+        arguments += ["--format", "html,json"]
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, f"{command}\n{done.output}"
+
+
+@pytest.fixture(scope="module")
+def readers_files(tmp_path_factory):
+    """A checkout's examples, and the files that the docs take a reader to have."""
+    with chdir(tmp_path_factory.mktemp("docs")):
+        for name in ("configs", "sample_data"):
+            shutil.copytree(ROOT / name, name)
+        pd.read_csv("sample_data/lending_synthetic.csv", nrows=3000).to_csv("loans.csv")
+        answers = pd.read_csv("sample_data/test_items_synthetic.csv", nrows=1000)
+        answers.assign(gender=["Male", "Female"] * 500).to_csv("answers.csv")
+        shutil.copy("sample_data/hiring_synthetic.csv", ".")
+        Image.new("RGB", (1, 1)).save("logo.png")
+        [template] = blocks(ROOT / "docs/report.md", "jinja")
+        Path("my_templates/parts").mkdir(parents=True)
+        Path("my_templates/parts/limits.html").write_text(template, encoding="utf-8")
+        Path("audit.yaml").write_text(yaml.dump(CONFIG))
+        fairaudit.audit("audit.yaml").write("approved", "json")
+        return Path.cwd()
+
+
+@pytest.fixture
+def folder(readers_files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "checkout"))
 
 
 def test_the_criteria_page_is_not_stale():
@@ -20,3 +115,54 @@ def test_the_criteria_page_is_not_stale():
 def test_every_link_leads_to_a_file(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if commands_in("".join(blocks(page, "sh|yaml")))],
+    ids=lambda page: page.name,
+)
+def test_a_pages_commands_run_in_their_order(page, folder):
+    commands = commands_in("".join(blocks(page, "sh|yaml")))
+    if any(command.startswith("fairaudit init") for command in commands):
+        Path("audit.yaml").unlink()
+
+    for command in commands:
+        run(command)
+
+
+@pytest.mark.parametrize("command", inline_commands())
+def test_a_command_in_the_text_runs(command, folder):
+    if command.startswith("fairaudit init"):
+        Path("audit.yaml").unlink()
+    for placeholder, value in PLACEHOLDERS.items():
+        command = command.replace(placeholder, value)
+
+    run(command)
+
+
+@pytest.mark.parametrize("config", configs())
+def test_a_config_in_the_docs_audits_the_sample_data(config, folder):
+    whole = config if isinstance(config.get("dataset"), str) else CONFIG | config
+    Path("audit.yaml").write_text(yaml.dump(whole, sort_keys=False))
+    in_a_database = load("audit.yaml").config.dataset.url_env
+
+    run("fairaudit run audit.yaml" + (" --data loans.csv" if in_a_database else ""))
+
+
+def test_the_python_example_writes_its_reports(folder):
+    [example] = blocks(ROOT / "docs/commands.md", "python")
+
+    exec(example, {})
+
+    assert Path("reports/hiring/report.html").exists()
+
+
+def test_the_spark_example_runs_with_a_table_in_place_of_sparks(folder):
+    [example] = blocks(ROOT / "docs/spark.md", "python")
+    spark = Mock()
+    spark.table().where.return_value = pd.read_csv("loans.csv")
+
+    exec(example.replace('"reports/loans"', '"reports/loans", "json"'), {"spark": spark})
+
+    assert Path("reports/loans/result.json").exists()

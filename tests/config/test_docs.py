@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from fairaudit.config.inputs import Decision, Label, Partition, Score
-from fairaudit.config.load import load
 from fairaudit.config.model import Config
 from fairaudit.result.audit import Result
 from fairaudit.result.checks import Check
@@ -25,13 +24,3 @@ def test_the_manual_names_every_key(page, models):
 
     keys = {key for model in models for key in model.model_fields}
     assert {key for key in keys if not re.search(f"`{key}`|\\b{key}: ", text)} == set()
-
-
-@pytest.mark.parametrize("page", ["config.md", "workflow.md"])
-def test_the_manual_s_configs_load(page, tmp_path):
-    blocks = re.findall(r"```yaml\n(?!jobs)(.*?)```", (DOCS / page).read_text("utf-8"), re.S)
-
-    assert blocks
-    for block in blocks:
-        (tmp_path / "audit.yaml").write_text(block, encoding="utf-8")
-        assert load(tmp_path / "audit.yaml").config.partitions
