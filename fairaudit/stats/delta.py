@@ -87,11 +87,11 @@ def scale_of(rows: Moments, variable: int) -> Scale:
 def _uncertainty(
     statistic: Callable[[Array], Array], value: Array, part: Moments, corners: Array, fitted: int
 ) -> _Uncertainty:
-    scatter = _scatter(statistic, part)
-    weight = part.totals.observation_weight(scatter)
+    influence = _influence(statistic, part)
+    weight = part.totals.observation_weight(influence)
     size = part.totals.n / weight
     freedom = np.maximum(size - fitted, 0)
-    variance = np.maximum(scatter(part.totals.weighted), 0) * weight * size / freedom
+    variance = part.totals.scatter(influence) * weight * size / freedom
     unseen = unseen_weight(part.totals, weight)[..., None] * corners
     moves = statistic(part.sample.sums + unseen) - value
     down, up = np.maximum(-moves.min(axis=0), 0), np.maximum(moves.max(axis=0), 0)
@@ -100,21 +100,22 @@ def _uncertainty(
     return _Uncertainty(variance, down, up, np.where(empty, np.inf, freedom))
 
 
-def _scatter(statistic: Callable[[Array], Array], part: Moments) -> Callable[[Array], Array]:
-    """A function from the part's sums to the sum of its rows' squared influence."""
+def _influence(statistic: Callable[[Array], Array], part: Moments) -> Array:
+    """A row's squared influence, as a coefficient for each monomial to degree 4."""
     sums, products = part.sample.sums, _products(len(part.units))
     step = _STEP * part.totals.n[..., None]
     # Complex-step differentiation (Squire and Trapp 1998) is exact to rounding.
     nudged = statistic(np.array([sums + 1j * step * unit for unit in np.eye(len(products))]))
     gradient = np.moveaxis(nudged.imag, 0, -1) / step
-    return lambda sums: np.einsum("...a,...ab,...b->...", gradient, sums[..., products], gradient)
+    return np.tensordot(gradient[..., None] * gradient[..., None, :], products)
 
 
 @cache
 def _products(variables: int) -> Array:
-    """For every two monomials to degree 2, their product's position among those to degree 4."""
+    """For every two monomials to degree 2, a 1 at their product among those to degree 4."""
     basis, full = monomials(variables, 2), monomials(variables, 4)
-    return np.array([[full.index(tuple(sorted(a + b))) for b in basis] for a in basis])
+    positions = [[full.index(tuple(sorted(a + b))) for b in basis] for a in basis]
+    return np.asarray(np.eye(len(full))[positions])
 
 
 def _offsets(pooled: Moments, variable: int) -> tuple[Array, Array] | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import scipy
@@ -94,16 +94,19 @@ def unseen_weight(cells: Totals, weight: Array) -> Array:
     return np.asarray(np.fmax(weight, np.minimum(average * unevenness, weight.max(initial=0))))
 
 
-def share_limits(parts: Totals) -> Limits:
+def share_limits(parts: Totals, weight: Array | None = None) -> Limits:
     """Limits on sum(P) / sum(P + Q), where each row gives amounts P and Q between 0 and 1.
 
     The measures of `parts` are 1, P, Q, PP, PQ and QQ. A limit adds one pseudo-observation at that
     end, and is a quantile of the most skewed beta distribution that has the resulting mean and
     variance. For rows that are wholly P or wholly Q, these are exactly the Clopper-Pearson limits.
+    `weight` is that of an effective observation, if the caller can compute it more precisely.
     """
     _, p, q, pp, pq, qq = np.moveaxis(parts.weighted, -1, 0)
-    value = quotient(p, p + q)
-    weight = parts.observation_weight(lambda s: _scatter(value, s[..., 3], s[..., 4], s[..., 5]))
+    if weight is None:
+        t = quotient(p, p + q)
+        influence = np.stack([0 * t, 0 * t, 0 * t, *_share_influence(t)], axis=-1)
+        weight = parts.observation_weight(influence)
     unseen = unseen_weight(parts, weight) / weight
     # The upper limit of P's share is 1 less the lower limit of Q's.
     both_ways = np.array([[p, q], [q, p], [pp, qq], [pq, pq], [qq, pp]])
@@ -115,9 +118,9 @@ def share_limits(parts: Totals) -> Limits:
     return limits
 
 
-def _scatter(t: Array, pp: Array, pq: Array, qq: Array) -> Array:
-    """The sum of squares of (1 - t) P - t Q, a row's influence on the share t."""
-    return np.asarray((1 - t) ** 2 * pp - 2 * t * (1 - t) * pq + t**2 * qq)
+def _share_influence(t: Array) -> tuple[Array, Array, Array]:
+    """A row's influence on the share t is (1 - t) P - t Q. Its square, in PP, PQ and QQ."""
+    return (1 - t) ** 2, -2 * t * (1 - t), t**2
 
 
 @np.errstate(all="ignore")
@@ -125,7 +128,8 @@ def _lower_share(sums: Array, unseen: Array, alpha: float) -> Array:
     p, q, pp, pq, qq = sums
     total = p + q + unseen
     t = (p / total).clip(0, 1)
-    scatter = np.maximum(_scatter(t, pp, pq, qq), 0) + (t * unseen) ** 2
+    of_pp, of_pq, of_qq = _share_influence(t)
+    scatter = np.maximum(of_pp * pp + of_pq * pq + of_qq * qq, 0) + (t * unseen) ** 2
     # Rows with this variance are most skewed towards 0 when all the others lie at `top`.
     top = np.minimum(t + scatter / (total * t), 1)
     size = t * (top - t) * total**2 / scatter
@@ -169,7 +173,8 @@ def bounded_mean(x: Totals, low: Array | float, high: Array | float) -> Estimate
         p = quotient(first - start * n, width)
         pp = quotient(second - 2 * start * first + start**2 * n, width**2)
         parts = Totals(np.stack([n, p, n - p, pp, p - pp, n - 2 * p + pp], axis=-1))
-        share = Estimate(quotient(p[..., 0], x.n), x.n, share_limits(parts))
+        limits = share_limits(parts, x.observation_weight(mean_influence(x)))
+        share = Estimate(quotient(p[..., 0], x.n), x.n, limits)
         return share.through(lambda t: low + t * np.subtract(high, low)).limits
 
     span = float(np.min(low)), float(np.max(high))
@@ -183,21 +188,19 @@ def unbounded_mean(x: Totals, sd: float, skewness: float = 0.0) -> Estimate:
     that a group whose few values happen to agree does not look certain. `skewness` moves it
     further out on the long side.
     """
-    value = quotient(x.weighted[..., 1], x.n)
-    weight = x.observation_weight(partial(scatter_about_mean, x))
+    value, influence = quotient(x.weighted[..., 1], x.n), mean_influence(x)
+    weight = x.observation_weight(influence)
     size, unseen = x.n / weight, unseen_weight(x, weight)
-    variance = quotient(scatter_about_mean(x, x.weighted), x.n * (size - 1))
+    variance = quotient(x.scatter(influence), x.n * (size - 1))
     step = sd * unseen / (x.n + unseen) if sd > 0 else np.full_like(size, np.inf)
     down, up = (step * reach for reach in reaches(REACH, skewness))
     return Estimate(value, x.n, student_limits(value, variance, size - 1, down, up))
 
 
-def scatter_about_mean(x: Totals, sums: Array) -> Array:
-    """From `sums` of 1, x and x² under any weighting, the sum of squares about the mean of `x`."""
+def mean_influence(x: Totals) -> Array:
+    """A row's squared distance from its cell's mean, as coefficients of 1, x and x²."""
     mean = quotient(x.weighted[..., 1], x.n)
-    return np.asarray(
-        np.maximum(sums[..., 2] - 2 * mean * sums[..., 1] + mean**2 * sums[..., 0], 0)
-    )
+    return np.stack([mean**2, -2 * mean, np.ones_like(mean)], axis=-1)
 
 
 def reaches(usual: float, skewness: float) -> tuple[float, float]:

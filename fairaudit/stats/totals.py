@@ -1,6 +1,5 @@
 """Weighted sums, and what sampling weights do to their precision."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+_CANCELLED = 1e-9
+"""A sum that is no larger a share of its terms may be all rounding error."""
 
 
 @np.errstate(all="ignore")
@@ -62,17 +64,24 @@ class Totals:
         """How many independent observations the rows are worth, by Kish's measure."""
         return np.asarray(self.n / self.typical_weight)
 
-    def observation_weight(self, sum_of_squares: Callable[[Array], Array]) -> Array:
-        """The weight of one effective observation, for one statistic.
+    def scatter(self, influence: Array) -> Array:
+        """The weighted sum of the rows' squared influence on a statistic.
 
-        `sum_of_squares` turns the measures' sums into the sum of the statistic's squared
-        influence. Kish's figure is too small where heavy rows are also influential, so this is the
-        larger of it and the linearised design's.
+        `influence` gives one row's squared influence, as a coefficient for each of its measures.
+        """
+        return np.asarray(np.maximum((self.weighted * influence).sum(axis=-1), 0))
+
+    def observation_weight(self, influence: Array) -> Array:
+        """The weight of one effective observation, for the statistic with this `influence`.
+
+        Kish's figure is too small where heavy rows are also influential, so this is the larger of
+        it and the linearised design's. Rows that all agree have no such design.
         """
         if not self.sampled:
             return np.ones(self.shape)
-        squared = self.sums[..., 1, :]
-        design = quotient(sum_of_squares(squared), sum_of_squares(self.weighted))
+        squared, scatter = self.sums[..., 1, :], self.scatter(influence)
+        varies = scatter > _CANCELLED * np.abs(self.weighted * influence).sum(axis=-1)
+        design = quotient((squared * influence).sum(axis=-1), np.where(varies, scatter, 0))
         heaviest = np.sqrt(squared[..., 0])
         return np.asarray(np.fmax(self.typical_weight, np.minimum(design, heaviest)))
 

@@ -6,6 +6,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from fairaudit.stats.beta import beta_quantile
 from fairaudit.stats.estimates import bounded_mean, odds, proportion, unbounded_mean
+from fairaudit.stats.totals import Totals
 from tests.stats.sums import cells, counted, summed
 
 COUNTS = [(0, 1), (1, 1), (0, 5), (5, 5), (3, 10), (1, 2000), (800, 2000), (4 * 10**7, 10**8)]
@@ -73,6 +74,16 @@ def test_where_heavy_rows_are_far_out_a_means_margin_is_the_linearised_one():
     error = np.linalg.norm(weight * (x - np.average(x, weights=weight))) / weight.sum()
     margins = unbounded_mean(summed([x**0, x, x**2], weight), 1).margins(0.025)
     assert np.ravel(margins) == approx(1.96 * error, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_weighted_rows_that_all_agree_are_worth_kishs_count_whatever_the_rounding(seed):
+    random = np.random.default_rng(seed)
+    weight, x = random.uniform(1, 5, 75), np.full(75, random.uniform())
+    kish = weight.sum() ** 2 / (weight**2).sum()
+    weighted, plain = summed([x**0, x, x**2], weight), Totals(kish * x[:1, None] ** [0, 1, 2])
+    for estimate in (lambda x: bounded_mean(x, 0, 1), lambda x: unbounded_mean(x, 1)):
+        assert estimate(weighted).limits(0.025, 1) == approx(estimate(plain).limits(0.025, 1))
 
 
 def test_a_differences_limits_combine_each_rates_own():

@@ -1,12 +1,11 @@
 """The difference between two groups' means, inside bins of the score and averaged over them."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import scipy
 
-from fairaudit.stats.estimates import scatter_about_mean, student_limits
+from fairaudit.stats.estimates import mean_influence, student_limits
 from fairaudit.stats.totals import Array, Totals, quotient
 
 
@@ -82,7 +81,7 @@ def matched(own: Totals, other: Totals, reach: float) -> Matched:
     stray = np.nan_to_num(quotient((within - (weight * within).sum(axis=0)) ** 2, 1 - weight))
     separate = np.where(np.isnan(error + other_error), stray, error + other_error)
     both = own + other
-    spread = scatter_about_mean(both, both.weighted) / both.n
+    spread = both.scatter(mean_influence(both)) / both.n
     common = spread / np.maximum(1 - 1 / (size + other_size), 0.5)
     pooled = common * (1 / size + 1 / other_size)
     # The first allows for unequal spreads; the second for a skew that a small group has not shown.
@@ -101,7 +100,8 @@ def matched(own: Totals, other: Totals, reach: float) -> Matched:
 
 def _cells(totals: Totals) -> tuple[Array, Array, Array]:
     """Each cell's mean, that mean's variance (NaN below two people) and its effective size."""
-    size = totals.n / totals.observation_weight(partial(scatter_about_mean, totals))
+    influence = mean_influence(totals)
+    size = totals.n / totals.observation_weight(influence)
     spare = np.where(size > 1.5, size - 1, np.nan)
-    variance = scatter_about_mean(totals, totals.weighted) / (totals.n * spare)
+    variance = totals.scatter(influence) / (totals.n * spare)
     return totals.weighted[..., 1] / totals.n, variance, size
