@@ -10,6 +10,9 @@ from fairaudit.result.base import Verdict
 
 T = TypeVar("T")
 
+_PAGE_LETTERS = 105
+"""About how many of a table's letters fit across a page."""
+
 
 @dataclass(frozen=True)
 class Badge:
@@ -33,19 +36,25 @@ class Table:
     note: str = ""
 
     @cached_property
-    def widths(self) -> list[float]:
-        """Each column's percentage of the width, by its content.
+    def widths(self) -> list[float | None]:
+        """Each column's percentage of the width, by its content. None shares what is left.
 
         Stated widths keep a table on the page in any font, and WeasyPrint lays it out faster.
         """
-        body = [row for row in self.rows if len(row) == len(self.columns)]
-        needs = []
-        for index, heading in enumerate(self.columns):
-            word = max(map(len, heading.split()), default=0)
-            longest = max([min(word, 14), *(_length(row[index]) for row in body)])
-            # Text can wrap, so beyond a point it asks for less than its length.
-            needs.append(2.5 + min(longest, 18 + (longest - 18) / 3 if longest > 18 else 18, 48))
+        needs = [self._need(index) for index in range(len(self.columns))]
+        text, figures = needs[: self.text], needs[self.text :]
+        evenly = sum(text) + len(figures) * max(figures, default=0)
+        if evenly <= _PAGE_LETTERS:
+            return [*(round(100 * need / evenly, 1) for need in text), *[None] * len(figures)]
         return [round(100 * need / sum(needs), 1) for need in needs]
+
+    def _need(self, index: int) -> float:
+        """A column's width in letters."""
+        word = max(map(len, self.columns[index].split()), default=0)
+        cells = (row[index] for row in self.rows if len(row) == len(self.columns))
+        longest = max([min(word, 14), *map(_length, cells)])
+        # Text can wrap, so beyond a point it asks for less than its length.
+        return 2.5 + min(longest, 18 + (longest - 18) / 3, 48)
 
 
 def _length(cell: str | Badge) -> int:

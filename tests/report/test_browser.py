@@ -8,6 +8,7 @@ import pytest
 
 from fairaudit.report.html import notebook_html, report_html
 from tests.report import audits
+from tests.report.results import check, result
 
 playwright = pytest.importorskip("playwright.sync_api")
 
@@ -26,7 +27,9 @@ COLLISIONS = """() => {
   };
   const found = [];
   for (const axis of document.querySelectorAll(".ticks, .frame")) {
-    const boxes = [...axis.querySelectorAll("span")].map(ink).filter((box) => box.width);
+    const boxes = [...axis.querySelectorAll("span")]
+      .filter((label) => label.checkVisibility({ visibilityProperty: true }))
+      .map(ink);
     boxes.slice(1).forEach((b, index) => {
       const a = boxes[index];
       if (a.right > b.left && b.right > a.left && a.bottom > b.top && b.bottom > a.top)
@@ -102,8 +105,24 @@ def test_a_grid_cell_leads_to_its_finding_without_scripts(visit):
     page.locator("#summary .grid tr", has_text="Demographic parity").locator("a").nth(1).click()
 
     playwright.expect(page.locator(":target")).to_be_in_viewport()
-    assert "Demographic parity" in page.locator(":target").inner_text()
-    assert "Female" in page.locator(":target").inner_text()
+    finding = page.locator("article:has(:target)").inner_text()
+    assert "Demographic parity" in finding
+    assert "Female" in finding
+
+
+@pytest.mark.parametrize("width", [PHONE, DESKTOP])
+def test_a_tick_s_label_is_centred_on_its_value(visit, width):
+    # The axis runs from 28% to 52%, so there is a tick under each dot.
+    page, _ = visit(report_html(result(check({"Blue": 0.5, "Green": 0.3}))), width)
+    chart = page.locator("#findings .dots")
+
+    def centre(element):
+        box = element.bounding_box()
+        return box["x"] + box["width"] / 2
+
+    dots = [centre(dot) for dot in chart.locator("circle").all()]
+    labels = [centre(chart.locator(".ticks span", has_text=text)) for text in ("50", "30")]
+    assert labels == pytest.approx(dots, abs=0.5)
 
 
 @pytest.mark.parametrize(

@@ -166,6 +166,16 @@ def test_compas_tells_its_harm_on_page_one_and_shows_propublicas_rates(shared):
     assert re.search(r"Caucasian \S+ \S+ 47\.72% 23\.45%", text)
 
 
+def test_a_tick_s_label_is_centred_on_its_value():
+    written = render(result(check({"Blue": 0.5, "Green": 0.3})), "pdf")["report.pdf"]
+
+    page = pdfplumber.open(io.BytesIO(written)).pages[0]
+    dots = [mark for mark in page.curves if 4 < mark["width"] < 7 and 4 < mark["height"] < 7]
+    words = {word["text"]: word for word in page.extract_words()}
+    centres = [(mark["x0"] + mark["x1"]) / 2 for mark in (*dots, words["50"], words["30"])]
+    assert centres[2:] == pytest.approx(centres[:2], abs=0.5)
+
+
 def test_a_missing_glyph_is_passed_on(caplog):
     render(result(check({"\U0003fffd": 0.5, "Green": 0.3})), "pdf")
 

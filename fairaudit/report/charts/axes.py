@@ -28,6 +28,11 @@ class Axis:
         """Where a value lies, as a percentage of the axis. One beyond an end lies on the edge."""
         return _position(value, self.low, self.high)
 
+    @property
+    def step(self) -> float:
+        """The distance from each tick to the next, as a percentage of the axis."""
+        return round((self.ticks[-1].at - self.ticks[0].at) / max(1, len(self.ticks) - 1), 3)
+
 
 def axis(title: str, unit: str, values: Iterable[float | None], steps: int = 5) -> Axis:
     """An axis that covers the values in about `steps` round steps. Its title gains the unit."""

@@ -7,16 +7,14 @@ from typing import ClassVar
 from fairaudit.report.charts.dots import name_lines
 from fairaudit.report.numbers import figure
 
-# ColorBrewer's Blues. Dark ink is legible on the first five, and white on the rest.
-_SHADES = ("#f7fbff", "#deebf7", "#c6dbef", "#9ecae1", "#6baed6", "#2171b5", "#08519c")
-_FIRST_DARK = 5
+_SHADES = 7
 
 
 @dataclass(frozen=True)
 class Cell:
     text: str
-    fill: str = "#ffffff"
-    ink: str = "#1b2530"
+    shade: int = 0
+    """From 1, the lightest, to 7. An undefined value has none."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,7 @@ def heat_map(
     def cell(value: float | None) -> Cell:
         if value is None:
             return Cell(figure(value, unit))
-        shade = round((value - low) / width * (len(_SHADES) - 1))
-        ink = "#ffffff" if shade >= _FIRST_DARK else Cell.ink
-        return Cell(figure(value, unit), _SHADES[shade], ink)
+        return Cell(figure(value, unit), 1 + round((value - low) / width * (_SHADES - 1)))
 
     cells = [[cell(value) for value in row] for row in values]
     return HeatMap(title, heading, columns, list(zip(rows, cells, strict=True)), note)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import yaml
-
 from fairaudit.report.numbers import amount, count, places_apart, span, tolerance
 from fairaudit.report.parts.details import detail_tables
 from fairaudit.report.parts.findings import bounds
@@ -58,7 +56,12 @@ def appendix(reading: Reading) -> Appendix:
 
 def config_text(result: Result) -> str:
     """The config as it was written or, if it came from Python, as it was resolved."""
-    return result.provenance.config_text or yaml.safe_dump(
+    if result.provenance.config_text:
+        return result.provenance.config_text
+
+    import yaml
+
+    return yaml.safe_dump(
         result.provenance.config, sort_keys=False, allow_unicode=True, default_flow_style=None
     )
 
