@@ -29,13 +29,20 @@ class ColumnOptions(Options):
         return value if isinstance(value, dict | cls) else {"column": value}
 
 
+def tidy(text: str) -> str:
+    """A name or a cell without the differences that a reader cannot see."""
+    text = unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("\u202f", " ")
+    # Fixed-width exports pad with NULs as well as with spaces.
+    return text.strip().rstrip("\0").rstrip()
+
+
 def as_text(value: Any) -> Any:
     # YAML scalars arrive as text, but a dict from Python may hold `reference: 2`.
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
         return str(value)
-    return unicodedata.normalize("NFC", value).strip() if isinstance(value, str) else value
+    return tidy(value) if isinstance(value, str) else value
 
 
 def as_list(value: Any) -> Any:

@@ -18,6 +18,7 @@ import fairaudit
 from docs import generate_criteria
 from fairaudit.cli.commands import app
 from fairaudit.config.load import load
+from fairaudit.criteria import decisions
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -156,6 +157,15 @@ def test_the_python_example_writes_its_reports(folder):
     exec(example, {})
 
     assert Path("reports/hiring/report.html").exists()
+
+
+def test_the_example_of_a_new_criterion_can_be_declared():
+    names = vars(decisions).copy()
+
+    exec(blocks(ROOT / "docs/architecture.md", "python")[-1], names)
+
+    assert names["npv_parity"].name == "npv_parity"
+    assert callable(names["rates"].npv)
 
 
 def test_the_spark_example_runs_with_a_table_in_place_of_sparks(folder):

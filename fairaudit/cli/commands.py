@@ -105,6 +105,7 @@ def run(
         from fairaudit.config.load import load
 
         loaded = load(config).overridden(data, fail_on)
+        # Only now, so that a fault in the config is reported without waiting for Arrow.
         from fairaudit.workflow.run import run
 
         with terminal.progress_bar(hidden=quiet) as progress:

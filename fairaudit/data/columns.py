@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from fairaudit.data.text import tidy
 from fairaudit.errors import AuditError, Problem, closest, listing
+from fairaudit.options import tidy
 from fairaudit.tally.fields import Field
 
 

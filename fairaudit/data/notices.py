@@ -11,7 +11,8 @@ import pyarrow as pa
 from fairaudit.data.clean import Cleaner
 from fairaudit.data.columns import described
 from fairaudit.data.options import Dataset
-from fairaudit.data.text import tidy, values_in
+from fairaudit.data.text import values_in
+from fairaudit.options import tidy
 from fairaudit.tally.fields import Field, Kind, canonical
 
 _TOTAL = re.compile(

@@ -15,8 +15,8 @@ from fairaudit.data.columns import positions_of, require_columns
 from fairaudit.data.files import PATH_KEY, DataFile, Format, find_files
 from fairaudit.data.readers.base import Chunk, Chunks, Reader, ReadRequest, Spot
 from fairaudit.data.readers.memory import memory_reader
-from fairaudit.data.text import tidy
 from fairaudit.errors import AuditError, refusal
+from fairaudit.options import tidy
 from fairaudit.tally.fields import Field
 
 # By name, so that a run imports only the reader that it uses.

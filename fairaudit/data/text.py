@@ -1,7 +1,6 @@
 """Read a column of any type as text."""
 
 import math
-import unicodedata
 from collections.abc import Collection, Mapping
 from datetime import datetime, time
 from decimal import Decimal
@@ -11,12 +10,8 @@ import pyarrow as pa
 
 from fairaudit.data.arrays import from_numpy, from_strings, spread, to_numpy
 from fairaudit.data.floats import widen
+from fairaudit.options import tidy
 from fairaudit.tally.fields import canonical
-
-
-def tidy(text: str) -> str:
-    # Fixed-width exports pad with NULs as well as with spaces.
-    return unicodedata.normalize("NFC", text).strip().rstrip("\0").rstrip()
 
 
 def cell_text(value: object) -> str:

@@ -23,6 +23,14 @@ def cells(values, field, **dataset):
     return read(None, [field], pa.table({field.column: values}), **dataset).cells[field.column]
 
 
+@pytest.mark.parametrize("kind", [pa.bool_(), pa.uint8(), pa.int16(), pa.uint64(), pa.float64()])
+@pytest.mark.parametrize("start", [0, 3, 8, 13, 20])
+def test_a_slice_with_nulls_keeps_its_values(kind, start):
+    whole = pa.array([1, None, 0, 0, 1] * 4).cast(kind)
+
+    assert cells(whole[start:], LABEL) == ([1, None, 0, 0, 1] * 4)[start:]
+
+
 def test_a_float32_becomes_its_shortest_decimal():
     rng = np.random.default_rng(0)
     any_bits = rng.integers(0, 2**32, 40_000, dtype=np.uint32).view(np.float32)
@@ -67,6 +75,12 @@ def test_typed_cells_become_the_text_that_one_would_type(values, expected):
 )
 def test_typed_cells_become_numbers(values, expected):
     assert cells(values, SCORE) == expected
+
+
+def test_a_no_break_space_is_a_space_in_a_cell_and_in_the_config():
+    spellings = ["a b", "a\u00a0b", "a\u202fb", "c"]
+
+    assert cells(spellings, GROUP, filter={"g": {"in": "a\u00a0b"}}) == ["a b"] * 3
 
 
 def test_mixed_objects_in_a_dataframe_keep_their_meaning():

@@ -16,7 +16,8 @@ from fairaudit.data.readers.base import (
     optional_module,
     python_column,
 )
-from fairaudit.data.text import cell_text, tidy
+from fairaudit.data.text import cell_text
+from fairaudit.options import tidy
 
 PASS_ROWS = 500_000
 """pyreadstat cannot resume, so each pass skips the rows before it. Long passes keep them few."""
