@@ -64,7 +64,9 @@ def _tests(groups: Groups, favoured: Totals, others: Totals) -> dict[str, Any]:
     tested = listed & (against != np.arange(len(groups)))
     effective = everyone.effective_size
     z, z_p = pooled_z(rate, effective, rate[against], effective[against])
-    countable = tested & (everyone.people == n)
+    # Sampling weights stand for people who were not seen, unless every one of them is 1.
+    counted = (everyone.people == n) & (effective == n)
+    countable = tested & counted & counted[against]
     fisher = [
         fisher_p(favoured.n[a], others.n[a], favoured.n[b], others.n[b]) if countable[a] else None
         for a, b in enumerate(against)

@@ -7,7 +7,7 @@ from scipy import integrate, stats
 from sklearn import metrics
 
 import fairaudit
-from tests.tables import CONTINUOUS, audit, check, confusion_rows, people, table, values
+from tests.tables import CONTINUOUS, audit, check, confusion_rows, near, people, table, values
 
 DATA = people(900, seed=3)
 BY_GROUP = dict(list(DATA.groupby("g")))
@@ -236,3 +236,16 @@ def test_a_group_above_the_reference_is_no_adverse_impact():
 def test_predictive_equality_is_refused_with_both_of_its_meanings():
     with pytest.raises(fairaudit.AuditError, match=r"fpr_parity.*predictive_equity"):
         check(DATA, "predictive_equality")
+
+
+@pytest.mark.parametrize(("weight", "p"), [(1, 34 / 70), (100, None)])
+def test_fishers_test_does_not_take_the_other_groups_sampling_weights_for_people(weight, p):
+    # Fisher's eight cups of tea: the five possible tables arise in 1, 16, 36, 16 and 1 ways.
+    data = table(g=[*"aaaabbbb"], d=[1, 1, 1, 0, 1, 0, 0, 0], w=[weight] * 4 + [1] * 4)
+    found = check(
+        data,
+        "adverse_impact",
+        decision={"column": "d", "favourable": True},
+        dataset={"weight": "w", "weight_kind": "sampling"},
+    )
+    assert found.details["groups"]["b"]["fisher_p"] == near(p)
