@@ -16,6 +16,7 @@ the limits would be with that many times the rows; 1 gives the real ones."""
 
 REACH = 3.0
 """How many standard deviations out the pseudo-observation of an unbounded mean lies."""
+_LEAST_FREEDOM = 0.5
 
 
 @dataclass(frozen=True)
@@ -224,7 +225,7 @@ def student_limits(
     def limits(alpha: float, growth: float) -> tuple[Array, Array]:
         with np.errstate(all="ignore"):
             degrees = (freedom + 1) * growth - 1
-            t = -scipy.special.stdtrit(np.where(degrees >= 0.5, degrees, np.nan), alpha)
+            t = -scipy.special.stdtrit(np.where(degrees >= _LEAST_FREEDOM, degrees, np.nan), alpha)
             steps = reach / growth
             error, z = np.sqrt(variance / growth + steps**2), -scipy.special.ndtri(alpha)
             # Where the variance comes from rare jumps of one step, the far tail is Poisson's and
@@ -234,3 +235,15 @@ def student_limits(
             return value - margin[0], value + margin[1]
 
     return limits
+
+
+def student_tail(distance: Array, variance: Array, freedom: float, step: float) -> Array:
+    """The error rate at which the margin of `student_limits` is `distance` more than its `step`."""
+    if freedom < _LEAST_FREEDOM:
+        return np.ones_like(distance)
+    error = np.sqrt(variance + step**2)
+    # The root of distance = z error + step (z² - 1) / 3.
+    rest = distance + step / 3
+    z = 2 * rest / (error + np.sqrt(error**2 + 4 * step * rest / 3))
+    by_t = scipy.special.stdtr(freedom, -distance / error)
+    return np.asarray(np.maximum(by_t, scipy.special.ndtr(-z)))

@@ -29,6 +29,17 @@ def test_a_numbers_difference_is_the_fixed_effects_coefficient_over_its_sd():
     )
 
 
+@pytest.mark.parametrize("rows", [60, 400, 3000])
+def test_at_a_confidence_of_one_less_p_the_interval_ends_at_zero(rows):
+    data = population(0, rows).round({"score": 1})
+    # In place of the planted quarter of a deviation, a difference of a few standard errors.
+    data["tenure"] += (data.group == "b") * data.tenure.std() * (8 / np.sqrt(rows) - 0.25)
+    [found] = compare(data, ["tenure"], NO_LABEL).features
+    assert 1e-6 < found.p < 0.5
+    [again] = compare(data, ["tenure"], NO_LABEL | {"confidence": 1 - found.p}).features
+    assert again.interval[0] == approx(0, abs=1e-8)
+
+
 def test_a_categorys_distance_is_taken_between_score_matched_shares():
     counts = {
         (0.2, "a"): (4, 4, 0),
@@ -87,7 +98,7 @@ def test_thin_cells_neither_flag_a_category_nor_inflate_its_distance():
 
 def test_a_significant_difference_under_epsilon_is_not_flagged():
     [tenure] = compare(population(0, 5000), ["tenure"], NO_LABEL, epsilon=0.5).features
-    assert (tenure.p_adjusted < 1e-6, tenure.flagged) == (True, False)
+    assert (tenure.p_adjusted < 0.001, tenure.flagged) == (True, False)
 
 
 def test_order_batches_and_frequency_weights_change_nothing(monkeypatch):

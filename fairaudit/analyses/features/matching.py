@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
-from fairaudit.stats.estimates import mean_influence, student_limits
+from fairaudit.stats.estimates import mean_influence, student_limits, student_tail
 from fairaudit.stats.totals import Array, Totals, quotient
 
 
@@ -33,12 +32,10 @@ class Matched:
 
     @property
     def p(self) -> float:
-        """That no variable differs, by Bonferroni. It is below alpha when a margin excludes 0."""
-        if self.freedom < 0.5:
-            return 1.0
+        """That no variable differs, by Bonferroni. It is the alpha at which a margin reaches 0."""
         excess = np.maximum(np.abs(self.difference) - self.step, 0)
-        t = (excess / np.sqrt(self.variance + self.step**2)).max()
-        return min(2 * self.tests * float(scipy.special.stdtr(self.freedom, -t)), 1.0)
+        tail = student_tail(excess, self.variance, self.freedom, self.step).min()
+        return min(2 * self.tests * float(tail), 1.0)
 
     @property
     def tests(self) -> int:
