@@ -10,7 +10,7 @@ from fairaudit.criteria.decisions import CONFUSION
 from fairaudit.criteria.declaration import Asked, Category, MeasureOptions, criterion
 from fairaudit.criteria.measurement import Measurement, Series
 from fairaudit.criteria.needs import Need
-from fairaudit.criteria.rates import NO_POSITIVES
+from fairaudit.criteria.rates import NO_NEGATIVES, NO_POSITIVES
 from fairaudit.result.checks import Component
 from fairaudit.stats.estimates import Estimate, odds, share_of_kinds
 from fairaudit.stats.totals import Totals, quotient
@@ -77,8 +77,8 @@ class ThorndikianOptions(MeasureOptions):
 @criterion(
     name="thorndikian",
     title="Thorndikian compromise",
-    question="Do the groups agree on a chosen compromise between equal error rates and equally "
-    "reliable decisions?",
+    question="In every group, does the number of {people} who {selected} keep in step with the "
+    "number who {positive}, and the number who {rejected} with the number who {negative}?",
     formula="(TP + λ1 FP) / (TP + λ2 FN); (TN + λ1 FN) / (TN + λ2 FP)",
     values="The interests of those decided on and of those deciding may be traded, in the open.",
     source="Hutchinson and Mitchell 2019, Definition 4.1",
@@ -92,21 +92,23 @@ class ThorndikianOptions(MeasureOptions):
 def thorndikian(c: Confusion, asked: Asked[ThorndikianOptions]) -> Measurement:
     """Two ratios that move between separation and sufficiency.
 
-    With lambdas (0, 1) it holds exactly when equalized odds does, and with (1, 0) when conditional
-    use accuracy does. With (1, 1) the first ratio is Thorndike's.
+    A lambda below 1 discounts mistakes. With lambdas (0, 1) it holds exactly when equalized odds
+    does, and with (1, 0) when conditional use accuracy does. With (1, 1) the first ratio is
+    Thorndike's.
     """
     options = asked.options
     lambdas = options.lambda1, options.lambda2
+    discounted = "" if lambdas == (1, 1) else " (with mistakes discounted)"
     series = []
     if options.conditions != "negative":
-        component = Component(
-            name="positive_ratio", label="ratio for selection", unit="ratio", lean=1
-        )
-        series.append(Series(component, _ratio(c.tp, c.fp, c.fn, *lambdas), "TP + λ2 FN is 0"))
+        label = f"number selected per person with the outcome{discounted}"
+        component = Component(name="positive_ratio", label=label, unit="ratio", lean=1)
+        reason = NO_POSITIVES if options.lambda2 else "no selected rows with a positive label"
+        series.append(Series(component, _ratio(c.tp, c.fp, c.fn, *lambdas), reason))
     if options.conditions != "positive":
-        component = Component(
-            name="negative_ratio", label="ratio for rejection", unit="ratio", lean=-1
-        )
-        series.append(Series(component, _ratio(c.tn, c.fn, c.fp, *lambdas), "TN + λ2 FP is 0"))
+        label = f"number not selected per person without the outcome{discounted}"
+        component = Component(name="negative_ratio", label=label, unit="ratio", lean=-1)
+        reason = NO_NEGATIVES if options.lambda2 else "no rejected rows with a negative label"
+        series.append(Series(component, _ratio(c.tn, c.fn, c.fp, *lambdas), reason))
     notes = ["With both lambdas at 0, each ratio is 1 whatever the decisions."] * (not any(lambdas))
     return Measurement(series, notes=notes)
