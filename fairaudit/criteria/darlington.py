@@ -1,6 +1,6 @@
 """Darlington's four definitions, and the family that joins the first three."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -29,22 +29,12 @@ _CLEAR_OF_ZERO = 4
 """How many standard errors corr(R,Y) must be from 0 before dividing by it is trusted."""
 
 
-@dataclass(frozen=True)
-class _Rows:
-    scored: Correlated
-    paired: Correlated
+def _paired(asked: Asked[Any]) -> Scans[Correlated]:
+    return correlated(asked.groups, with_label=asked.plan.label is not None)
 
 
-def _rows(asked: Asked[Any]) -> Scans[_Rows]:
-    groups = asked.groups
-    labelled = groups.plan.label is not None
-    return _Rows(
-        *(
-            yield from both(
-                correlated(groups, with_label=False), correlated(groups, with_label=labelled)
-            )
-        )
-    )
+def _scored_and_paired(asked: Asked[Any]) -> Scans[tuple[Correlated, Correlated]]:
+    return both(correlated(asked.groups, with_label=False), _paired(asked))
 
 
 def _target(c: Correlations, power: float) -> Array:
@@ -56,8 +46,7 @@ def _target(c: Correlations, power: float) -> Array:
     return np.asarray(c.ay * np.where(c.ry.real > 0, c.ry, np.nan) ** power)
 
 
-def _held_to(power: float, rows: _Rows, groups: Groups) -> Measurement:
-    paired = rows.paired
+def _held_to(power: float, paired: Correlated, groups: Groups) -> Measurement:
     estimate = paired.estimate(lambda c: c.ar - _target(c, power))
     if power < 0 or power != int(power):
         z = np.abs(paired.correlations.ry) * np.sqrt(paired.size)
@@ -70,7 +59,7 @@ def _held_to(power: float, rows: _Rows, groups: Groups) -> Measurement:
             f"For {listing(impossible)} this definition asks for a correlation beyond 1, which no "
             "score can have."
         )
-    return _measurement(estimate, paired, target, rows, groups, notes)
+    return _measurement(estimate, paired, target, paired, groups, notes)
 
 
 def _unbounded_near_zero(z: Array, estimate: Estimate) -> Estimate:
@@ -90,10 +79,11 @@ def _measurement(
     estimate: Estimate,
     used: Correlated,
     target: Array,
-    rows: _Rows,
+    paired: Correlated,
     groups: Groups,
     notes: list[str],
 ) -> Measurement:
+    """The estimate rests on the rows `used`, and the details on those that also have a label."""
     extras = {"corr_ar": used.correlations.ar, "target": target}
     if (sd := used.membership_sd()) is not None:
         extras["standardized_difference"] = quotient(estimate.value, sd)
@@ -111,7 +101,7 @@ def _measurement(
         applies=~groups.is_reference,
         extras=extras,
     )
-    details = partial(_details, rows.paired.correlations, groups) if groups.plan.label else dict
+    details = partial(_details, paired.correlations, groups) if groups.plan.label else dict
     return Measurement([series], notes=notes, details=details, reach=sd)
 
 
@@ -142,11 +132,11 @@ def _definition(**particulars: Any) -> Declaration:
     shared: dict[str, Any] = {
         "source": "Hutchinson and Mitchell 2019, section 2.2, after Darlington 1971",
         "needs": (Need.SCORE, Need.LABEL),
+        "reads": _paired,
     }
     return criterion(
         category=Category.CORRELATION,
         judges="test",
-        reads=_rows,
         comparison="worst",
         takes_continuous_partition=True,
         **(shared | particulars),
@@ -161,12 +151,12 @@ def _definition(**particulars: Any) -> Declaration:
     values="The score should use all that the group could add to a prediction, and no more.",
     family=Family.SUFFICIENCY,
 )
-def darlington_1(rows: _Rows, asked: Asked[CriterionOptions]) -> Measurement:
+def darlington_1(paired: Correlated, asked: Asked[CriterionOptions]) -> Measurement:
     """Cleary's criterion in correlations: no partial correlation of group and label, given score.
 
     The weaker the score, the more it may follow the group, up to a target that no score can meet.
     """
-    return _held_to(-1, rows, asked.groups)
+    return _held_to(-1, paired, asked.groups)
 
 
 @_definition(
@@ -177,9 +167,9 @@ def darlington_1(rows: _Rows, asked: Asked[CriterionOptions]) -> Measurement:
     values="The score should neither widen nor narrow the difference that outcomes show.",
     family=None,
 )
-def darlington_2(rows: _Rows, asked: Asked[CriterionOptions]) -> Measurement:
+def darlington_2(paired: Correlated, asked: Asked[CriterionOptions]) -> Measurement:
     """Thorndike's criterion in correlations. It lies midway between the first and the third."""
-    return _held_to(0, rows, asked.groups)
+    return _held_to(0, paired, asked.groups)
 
 
 @_definition(
@@ -190,9 +180,9 @@ def darlington_2(rows: _Rows, asked: Asked[CriterionOptions]) -> Measurement:
     values="The group should reach the score only by way of real performance.",
     family=Family.SEPARATION,
 )
-def darlington_3(rows: _Rows, asked: Asked[CriterionOptions]) -> Measurement:
+def darlington_3(paired: Correlated, asked: Asked[CriterionOptions]) -> Measurement:
     """No partial correlation of group and score, given the label."""
-    return _held_to(1, rows, asked.groups)
+    return _held_to(1, paired, asked.groups)
 
 
 @_definition(
@@ -203,11 +193,15 @@ def darlington_3(rows: _Rows, asked: Asked[CriterionOptions]) -> Measurement:
     values="Scores should not follow the group at all, whatever the recorded outcomes.",
     family=Family.INDEPENDENCE,
     needs=(Need.SCORE,),
+    reads=_scored_and_paired,
 )
-def darlington_4(rows: _Rows, asked: Asked[CriterionOptions]) -> Measurement:
+def darlington_4(
+    rows: tuple[Correlated, Correlated], asked: Asked[CriterionOptions]
+) -> Measurement:
     """No correlation of group and score. Groups with equal means and unequal spreads satisfy it."""
-    estimate = rows.scored.estimate(lambda c: c.ar)
-    return _measurement(estimate, rows.scored, np.zeros(len(asked.groups)), rows, asked.groups, [])
+    scored, paired = rows
+    estimate = scored.estimate(lambda c: c.ar)
+    return _measurement(estimate, scored, np.zeros(len(asked.groups)), paired, asked.groups, [])
 
 
 class LambdaOptions(CriterionOptions):
@@ -225,6 +219,6 @@ class LambdaOptions(CriterionOptions):
     family=None,
     options=LambdaOptions,
 )
-def darlington(rows: _Rows, asked: Asked[LambdaOptions]) -> Measurement:
+def darlington(paired: Correlated, asked: Asked[LambdaOptions]) -> Measurement:
     """A target anywhere between Darlington's first definition and his third."""
-    return _held_to(asked.options.power, rows, asked.groups)
+    return _held_to(asked.options.power, paired, asked.groups)

@@ -1,5 +1,7 @@
 """The config as it was understood, in the result's terms."""
 
+from typing import Literal
+
 from fairaudit.analyses.cautions import missing_cells
 from fairaudit.config.inputs import GroupThresholds
 from fairaudit.config.model import Config
@@ -56,12 +58,14 @@ def scope_of(config: Config, plan: Plan, partitions: list[Groups]) -> Scope:
         judge=config.judge,
         confidence=config.confidence,
         min_group_size=config.min_group_size,
-        criteria="default"
-        if config.criteria is None
-        else "all"
-        if config.criteria == "all"
-        else "listed",
+        criteria=_how_chosen(config),
     )
+
+
+def _how_chosen(config: Config) -> Literal["default", "all", "listed"]:
+    if config.criteria is None:
+        return "default"
+    return "all" if config.criteria == "all" else "listed"
 
 
 def _filter(column: str, conditions: Filter) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.analyses.context import Context
 from fairaudit.analyses.dif.cautions import warnings_of
-from fairaudit.analyses.dif.figures import entries_of, item_figures, matched_p
+from fairaudit.analyses.dif.figures import item_figures, item_results, matched_p
 from fairaudit.analyses.dif.interaction import profiles_of
 from fairaudit.analyses.dif.matching import Design, Pair, Responses, responses_of
 from fairaudit.analyses.dif.options import DifOptions
@@ -39,11 +39,11 @@ def dif_of(context: Context, options: DifOptions) -> Scans[Dif]:
         together(_matched(design, pair) for pair in pairs),
         profiles_of(groups, design.items, [reference, *focals]),
     )
-    entries, comparisons = [], []
+    results, comparisons = [], []
     for focal, own in zip(focals, matched, strict=True):
         name = groups.names[focal]
         interactions = profiles.departures[focal] - profiles.departures[reference]
-        entries += _entries(design, name, own, interactions, context.plan.confidence)
+        results += _results(design, name, own, interactions, context.plan.confidence)
         comparisons.append(Comparison(group=name, purification=own.purification))
     reasons = {name: groups.why_not_compared(index) for index, name in enumerate(groups.names)}
     return Dif(
@@ -55,7 +55,7 @@ def dif_of(context: Context, options: DifOptions) -> Scans[Dif]:
         scores={item.name: scores.tolist() for item, scores in design.scores.items()},
         comparisons=comparisons,
         not_compared={name: reason for name, reason in reasons.items() if reason},
-        items=entries,
+        items=results,
         cleary_hilton=profiles.interaction,
         warnings=warnings_of(design, context.plan.counts, comparisons),
     )
@@ -136,7 +136,7 @@ def _matched(design: Design, pair: Pair) -> Scans[Matched]:
     )
 
 
-def _entries(
+def _results(
     design: Design, group: str, matched: Matched, interactions: Array, confidence: float
 ) -> list[ItemResult]:
     figures = []
@@ -145,4 +145,4 @@ def _entries(
         if np.isnan(interaction):
             found["undefined"]["interaction"] = "no one in one of the groups answered every item"
         figures.append(found | {"item": item.name, "group": group, "interaction": interaction})
-    return entries_of(figures, list(matched.responses.values()))
+    return item_results(figures, list(matched.responses.values()))

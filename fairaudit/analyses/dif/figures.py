@@ -1,4 +1,4 @@
-"""From one focal group's responses to its entries in the result."""
+"""From one focal group's responses to each item's result."""
 
 import math
 from typing import Any
@@ -136,19 +136,19 @@ def _scheuneman_figures(responses: Responses, undefined: dict[str, str]) -> Figu
     return {"scheuneman_chi2": test.chi2, "scheuneman_df": test.df, "scheuneman_p": test.p}
 
 
-def entries_of(figures: list[Figures], responses: list[Responses]) -> list[ItemResult]:
+def item_results(figures: list[Figures], responses: list[Responses]) -> list[ItemResult]:
     """Adjust each test across one focal group's items, and flag those that need a review."""
     adjusted = {
         f"{name}_adjusted": benjamini_hochberg(np.array([f.get(name, np.nan) for f in figures]))
         for name in _ADJUSTED
     }
     return [
-        _entry(own | {name: values[index] for name, values in adjusted.items()}, responses[index])
+        _result(own | {name: values[index] for name, values in adjusted.items()}, responses[index])
         for index, own in enumerate(figures)
     ]
 
 
-def _entry(figures: Figures, responses: Responses) -> ItemResult:
+def _result(figures: Figures, responses: Responses) -> ItemResult:
     nonuniform = bool(
         figures["logistic_nonuniform_p_adjusted"] < LEVEL and figures["logistic_gap"] >= NOTABLE_GAP
     )

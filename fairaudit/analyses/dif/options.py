@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field as Limits
+from pydantic import Field as Constraint
 from pydantic import model_validator
 
 from fairaudit.options import OneOrMore, Options, Text
@@ -25,7 +25,7 @@ class DifOptions(Options):
     """Whether to take items with DIF out of the total, and test again until nothing changes."""
     anchors: OneOrMore[Text] | None = None
     """The items that make up the total, beside the studied one. By default, all."""
-    strata: Annotated[int, Limits(ge=2, le=1000)] | None = None
+    strata: Annotated[int, Constraint(ge=2, le=1000)] | None = None
     """Match in this many intervals of about equal count, and not on each value."""
     missing: Literal["exclude", "zero"] = "exclude"
     """Whether a blank response leaves the person out of the figures that need it, or scores 0."""

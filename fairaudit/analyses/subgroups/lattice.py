@@ -16,7 +16,7 @@ from fairaudit.analyses.subgroups.conditions import Dimension
 from fairaudit.analyses.subgroups.measuring import Layout
 from fairaudit.stats.totals import Array, Totals
 from fairaudit.tally.distribution import ROUNDING
-from fairaudit.tally.keys import Key
+from fairaudit.tally.keys import Key, cross
 from fairaudit.tally.rows import derive
 from fairaudit.tally.scans import Scans, scan, together
 from fairaudit.tally.table import Sums, Table
@@ -127,9 +127,7 @@ def totals_of(lattice: Lattice, layout: Layout, min_size: float) -> Scans[Iterat
     """The totals of every subgroup that has `min_size` people, and as many outside it."""
     blocks = lattice.blocks(layout.plan.counts.kept)
     requests = [
-        Sums(
-            (_crossed([*(lattice.dimensions[c].key for c in block), layout.key]),), layout.measures
-        )
+        Sums((cross(*(lattice.dimensions[c].key for c in block), layout.key),), layout.measures)
         for block in blocks
     ]
     tables: list[Table] = []
@@ -141,22 +139,6 @@ def totals_of(lattice: Lattice, layout: Layout, min_size: float) -> Scans[Iterat
         for (block, sets), table in zip(blocks.items(), tables, strict=True)
         for some in _read(lattice, layout, block, sets, table, min_size)
     )
-
-
-def _crossed(keys: Sequence[Key]) -> Key:
-    """As `keys.cross`, in one narrow array and without keeping the steps."""
-    varying = [key for key in keys if key.size > 1]
-    sizes = tuple(key.size for key in varying)
-    codes = derive(_digits, sizes, *(key.codes for key in varying)) if varying else None
-    return Key(codes, math.prod(sizes))
-
-
-def _digits(sizes: tuple[int, ...], *digits: Array) -> Array:
-    codes = digits[0].astype(np.min_scalar_type(-math.prod(sizes) - 1))
-    for size, digit in zip(sizes[1:], digits[1:], strict=True):
-        codes *= size
-        np.add(codes, digit, out=codes, casting="unsafe")
-    return codes
 
 
 def _read(
