@@ -25,6 +25,7 @@ class _Facts:
     rest: str
     """Whom a correlation sets the group against: the reference, or everyone else."""
     is_relative: bool
+    variant: str
     attribute: str
     """What a score can be correlated with: being in the group, or a continuous column."""
     extras: dict[str, float | None]
@@ -88,6 +89,7 @@ def _facts(reading: Reading, check: Check, contrast: Contrast) -> _Facts:
         other="" if contrast.against is None else reading.who(check.partition, contrast.against),
         rest=reading.who(check.partition, check.reference) if check.reference else "everyone else",
         is_relative=is_relative(check),
+        variant=check.variant or "",
         extras=next(extras, {}),
     )
 
@@ -210,12 +212,34 @@ def _overshoot_ratio(facts: _Facts) -> str | None:
 
 
 def _selection_ratio(facts: _Facts) -> str | None:
+    return _per_hundred(facts, facts.words.positive, facts.words.selected)
+
+
+def _positive_ratio(facts: _Facts) -> str | None:
+    return _compromise(facts, facts.words.positive, facts.words.selected)
+
+
+def _negative_ratio(facts: _Facts) -> str | None:
+    return _compromise(facts, facts.words.negative, facts.words.rejected)
+
+
+def _compromise(facts: _Facts, outcome: str, decision: str) -> str:
+    """A ratio of `thorndikian`. With both lambdas at their default of 1, it is a plain count."""
+    if "lambda" not in facts.variant:
+        return _per_hundred(facts, outcome, decision)
+    return (
+        f"relative to their outcomes, {_side(facts.difference, 'more', 'fewer')} {facts.group} "
+        f"{decision} than {facts.other}: {facts.ours} against {facts.theirs}, on a scale where 1 "
+        "means that the two kinds of mistake, as this check weighs them, cancel out"
+    )
+
+
+def _per_hundred(facts: _Facts, outcome: str, decision: str) -> str:
     ours, theirs = facts.contrast.value, facts.contrast.against_value or 0
     places = places_apart(ours, theirs, "ratio") - 1
     return (
-        f"for every 100 {facts.group} who {facts.words.positive}, {decimal(100 * ours, places)} "
-        f"in that group {facts.words.selected}, against {decimal(100 * theirs, places)} for "
-        f"{facts.other}"
+        f"for every 100 {facts.group} who {outcome}, {decimal(100 * ours, places)} in that group "
+        f"{decision}, against {decimal(100 * theirs, places)} for {facts.other}"
     )
 
 
@@ -302,6 +326,8 @@ _PAIRS: dict[str, _Clause] = {
     "success_at_cutoff": _success_at_cutoff,
     "mean_score": _mean_score,
     "mean_label": _mean_label,
+    "negative_ratio": _negative_ratio,
+    "positive_ratio": _positive_ratio,
     "overshoot": _overshoot,
     "overshoot_ratio": _overshoot_ratio,
     "selection_ratio": _selection_ratio,

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import TemplateError, TemplateNotFound
 
 from fairaudit.errors import AuditError, Place, Problem
+from fairaudit.report.analyses import sections
 from fairaudit.report.assets import logo_url, template_folder
 from fairaudit.report.environment import environment
 from fairaudit.report.escaping import visible
@@ -15,7 +16,6 @@ from fairaudit.report.parts.appendix import appendix
 from fairaudit.report.parts.findings import findings
 from fairaudit.report.parts.ideals import ideals
 from fairaudit.report.parts.limits import limits
-from fairaudit.report.parts.review import all_sections
 from fairaudit.report.parts.scope import scope
 from fairaudit.report.parts.summary import summary
 from fairaudit.report.reading import Reading
@@ -55,7 +55,7 @@ def load_templates() -> None:
 
 def _context(reading: Reading, spare: int) -> dict[str, Any]:
     result = reading.result
-    sections = all_sections(reading)
+    analyses = sections(reading)
     return {
         "result": result,
         "options": reading.options,
@@ -64,11 +64,11 @@ def _context(reading: Reading, spare: int) -> dict[str, Any]:
         "has_verdict": reading.has_verdict,
         "confidence": reading.confidence,
         "logo": logo_url(reading.options, result.provenance.config_path),
-        "summary": summary(reading, sections, spare),
+        "summary": summary(reading, analyses, spare),
         "scope": scope(reading),
         "findings": findings(reading),
-        "ideals": ideals(reading, sections),
-        "analyses": sections,
+        "ideals": ideals(reading, analyses),
+        "analyses": analyses,
         "limits": limits(reading),
         "appendix": appendix(reading),
     }

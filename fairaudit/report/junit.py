@@ -8,10 +8,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from fairaudit.report.escaping import one_line
 from fairaudit.report.numbers import significant
-from fairaudit.report.parts.findings import figures
 from fairaudit.report.reading import Reading
-from fairaudit.report.sentences import statement, waiver
-from fairaudit.report.tables import notes
+from fairaudit.report.sentences import figures, statement, waiver
+from fairaudit.report.wording import notes
 from fairaudit.result.audit import Result
 from fairaudit.result.base import Verdict
 

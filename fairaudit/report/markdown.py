@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from fairaudit.report.analyses import sections
 from fairaudit.report.escaping import markdown_text as text
+from fairaudit.report.headlines import headlines
 from fairaudit.report.numbers import plural
 from fairaudit.report.parts.grid import Cell, worst_part
-from fairaudit.report.parts.review import all_sections
 from fairaudit.report.parts.summary import facts
 from fairaudit.report.reading import Reading
-from fairaudit.report.sentences import headlines, overall
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import MARKS
+from fairaudit.report.sentences import overall
+from fairaudit.report.wording import MARKS, notes, without_backticks
 from fairaudit.result.audit import Result
 
 _MOST_ROWS, _MOST_PARTITIONS, _MOST_WARNINGS = 40, 8, 10
@@ -25,7 +25,7 @@ def report_markdown(result: Result) -> str:
     ]
     conclusions = [
         f"- **{text(section.title)}.** {text(section.conclusion)}"
-        for section in all_sections(reading).values()
+        for section in sections(reading).values()
     ]
     verdict = f"**Overall verdict: {MARKS[result.verdict]} {result.verdict}.**"
     blocks = [
@@ -36,6 +36,7 @@ def report_markdown(result: Result) -> str:
         _grid(reading),
         "\n".join(conclusions),
         _warnings(result.warnings),
+        "<!-- Written by fairaudit -->",
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
 
@@ -59,7 +60,7 @@ def _cell(cell: Cell | None) -> str:
 
 
 def _warnings(warnings: Sequence[str]) -> str:
-    lines = [f"- Warning: {text(warning)}" for warning in warnings[:_MOST_WARNINGS]]
+    lines = [f"- Warning: {text(without_backticks(each))}" for each in warnings[:_MOST_WARNINGS]]
     if rest := len(warnings) - len(lines):
         lines.append(f"- The full report has {plural(rest, 'more warning')}.")
     return "\n".join(["### Warnings", "", *lines]) if lines else ""

@@ -82,6 +82,11 @@ def places_apart(first: float | None, second: float | None, unit: str) -> int:
     return _MOST_PLACES
 
 
+def amount_beside(value: float | None, other: float | None, unit: str) -> str:
+    """An `amount` with enough places to tell it from another."""
+    return amount(value, unit, places_apart(value, other, unit))
+
+
 def span(interval: Interval | None, unit: str, places: int = 1) -> str:
     """An interval: "42.5 to 47.2%", or "at least 0.31" where one end is open."""
     low, high = interval or (None, None)
@@ -94,7 +99,8 @@ def span(interval: Interval | None, unit: str, places: int = 1) -> str:
 
 def plural(number: float, one: str, many: str = "") -> str:
     """A count with its noun: "1 check", "3 checks"."""
-    return f"{count(number)} {one if number == 1 else many or one + 's'}"
+    written = count(number)
+    return f"{written} {one if written == '1' else many or one + 's'}"
 
 
 def day(when: date) -> str:

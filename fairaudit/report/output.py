@@ -25,7 +25,7 @@ _SIGNATURES = {
     "report.html": b'<meta name="generator" content="fairaudit',
     "report.pdf": b"/EmbeddedFile/Subtype /application#2fjson",
     "result.json": b'"all_partitions"',
-    "report.md": b"\n**Overall verdict: ",
+    "report.md": b"\n<!-- Written by fairaudit -->",
     "groups.csv": b"partition,group,n,rows,",
     "checks.csv": b"criterion,variant,partition,",
     "junit.xml": b' name="fairaudit">',

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fairaudit.config.report import ReportOptions
-from fairaudit.report.numbers import amount, places_apart, significant
+from fairaudit.report.numbers import amount_beside, significant
 from fairaudit.report.wording import Words, choose_words, members, shown
 from fairaudit.result.audit import Result
 from fairaudit.result.base import WORST_FIRST
+from fairaudit.result.changes import CheckChange
 from fairaudit.result.checks import Check, Component, CriterionText
 from fairaudit.result.scope import Group, PartitionScope
+from fairaudit.result.thresholds import SweptCheck
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Reading:
         text = self.criteria.get(name)
         return text.title if text else name.replace("_", " ").capitalize()
 
-    def title(self, check: Check) -> str:
+    def title(self, check: Check | SweptCheck | CheckChange) -> str:
         title = self.criterion_title(check.criterion)
         return f"{title} ({check.variant})" if check.variant else title
 
@@ -107,8 +109,7 @@ def gap_unit(check: Check) -> str:
 
 def gap_text(check: Check, gap: float | None) -> str:
     """A gap or one of its bounds, with enough places to tell it from the tolerance."""
-    unit = gap_unit(check)
-    return amount(gap, unit, places_apart(gap, check.epsilon, unit))
+    return amount_beside(gap, check.epsilon, gap_unit(check))
 
 
 def urgency(check: Check) -> tuple[int, bool, bool, float]:

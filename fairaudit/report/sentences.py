@@ -1,7 +1,7 @@
 """What the reports say about checks. Every sentence is built from the result's own figures."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fairaudit.report.contrasts import contrast_sentence, sides
 from fairaudit.report.numbers import (
@@ -10,6 +10,7 @@ from fairaudit.report.numbers import (
     decimal,
     places_apart,
     plural,
+    span,
     tolerance,
 )
 from fairaudit.report.reading import (
@@ -17,14 +18,11 @@ from fairaudit.report.reading import (
     gap_text,
     gap_unit,
     is_relative,
-    urgency,
 )
 from fairaudit.report.strata import like_for_like
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import capital, joined, sentence, shown
+from fairaudit.report.wording import capital, joined, notes, sentence, shown
 from fairaudit.result.checks import Check, Contrast
 
-_MOST_HEADLINES = 3
 _FEW_PEOPLE = 30
 
 
@@ -147,6 +145,23 @@ def _bound(check: Check) -> str:
     return "the widest gap is"
 
 
+def figures(check: Check) -> str:
+    """A check's numbers in a line: "gap 21.4 points (bounds 17.5 to 25.2), tolerance 5 points"."""
+    limit = f"tolerance {tolerance(check.epsilon, gap_unit(check))}"
+    if check.gap is None:
+        return f"gap {'suppressed' if check.suppressed else 'undefined'}, {limit}"
+    return f"gap {gap_text(check, check.gap)} (bounds {bounds(check)}), {limit}"
+
+
+def bounds(check: Check, places: int = 1) -> str:
+    """A check's interval, with enough places to tell its ends from the tolerance."""
+    if check.suppressed:
+        return "suppressed"
+    unit = gap_unit(check)
+    needed = [places_apart(end, check.epsilon, unit) for end in check.interval or ()]
+    return span(check.interval, unit, max([places, *needed]))
+
+
 def widest(reading: Reading, check: Check) -> str:
     """Where the check's own gap lies, if that is not where its finding does."""
     contrast = check.contrast
@@ -169,7 +184,7 @@ def _elsewhere(reading: Reading, check: Check, contrast: Contrast) -> str:
     return "in another of the check’s comparisons"
 
 
-def unsettled(check: Check) -> str:
+def unsettled(reading: Reading, check: Check) -> str:
     """What holds an inconclusive check back, and what would settle it."""
     why = check.unsettled
     if why is None:
@@ -180,8 +195,10 @@ def unsettled(check: Check) -> str:
     if why.more_rows is None:
         return notes(held, sentence(capital(why.reason)) if why.reason else "")
     outcome = f", as a {why.towards}" if why.towards else ""
-    rows = plural(why.more_rows, "more row")
-    return notes(held, f"If these figures held, about {rows} would settle it{outcome}.")
+    more = plural(why.more_rows, "more row")
+    if reading.result.scope.weight_kind == "frequency":
+        more = plural(why.more_rows, "more person", "more people")
+    return notes(held, f"If these figures held, about {more} would settle it{outcome}.")
 
 
 def waiver(check: Check) -> str:
@@ -220,57 +237,14 @@ def overall(reading: Reading) -> str:
     return " ".join(said)
 
 
-def headlines(reading: Reading) -> list[Statement]:
-    """Up to three findings, best evidenced first, of which no two say the same thing.
-
-    Criteria of one family mostly restate each other, so each family is heard once before any is
-    heard again, and then only about other people.
-    """
-    ranked = sorted(
-        (check for check in reading.result.checks if check.contrast or check.suppressed),
-        key=urgency,
+def suppression_limit(reading: Reading) -> str:
+    """What suppression does not hide. Empty if no group is suppressed."""
+    hidden = Counter(group.partition for group in reading.result.groups if group.suppressed)
+    if not hidden:
+        return ""
+    alone = joined(f"“{name}”" for name, groups in hidden.items() if groups == 1)
+    return notes(
+        "Suppression is no guarantee of privacy: hidden figures can often be worked out by "
+        "subtracting the other groups from the totals.",
+        f"That is easiest by {alone}, where only one group is hidden." if alone else "",
     )
-    if not ranked:
-        return []
-    if ranked[0].verdict == "pass":
-        nearest = max(ranked, key=lambda check: (check.gap or 0) / (check.epsilon or 1))
-        return [statement(reading, nearest)]
-    pool = [check for check in ranked if check.verdict == ranked[0].verdict]
-    chosen: list[Check] = []
-    for same in (_same_theme, _same_story):
-        for check in pool:
-            if len(chosen) < _MOST_HEADLINES and not any(same(reading, check, c) for c in chosen):
-                chosen.append(check)
-    return _without_repeats([statement(reading, check) for check in sorted(chosen, key=urgency)])
-
-
-def _without_repeats(found: list[Statement]) -> list[Statement]:
-    said = [each.like_for_like for each in found]
-    return [
-        replace(each, like_for_like="") if each.like_for_like in said[:index] else each
-        for index, each in enumerate(found)
-    ]
-
-
-def _same_theme(reading: Reading, first: Check, second: Check) -> bool:
-    return _theme(reading, first) == _theme(reading, second)
-
-
-def _same_story(reading: Reading, first: Check, second: Check) -> bool:
-    shared = _traits(reading, first) & _traits(reading, second)
-    return bool(shared) and _same_theme(reading, first, second)
-
-
-def _theme(reading: Reading, check: Check) -> tuple[str, bool]:
-    """A family tells another story within strata than it does overall."""
-    text = reading.criteria[check.criterion]
-    return text.family or text.category, bool(reading.partitions[check.partition].within)
-
-
-def _traits(reading: Reading, check: Check) -> set[tuple[str, str | None]]:
-    """The columns and values of the groups in a check's finding."""
-    contrast, groups = check.contrast, reading.groups[check.partition]
-    columns = reading.partitions[check.partition].columns
-    names = [contrast.group, contrast.against] if contrast else []
-    keys = [groups[name].key for name in names if name is not None and name in groups]
-    return {trait for key in keys or [[None]] for trait in zip(columns, key, strict=False)}

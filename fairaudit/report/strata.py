@@ -5,8 +5,7 @@ from typing import Any
 
 from fairaudit.report.numbers import amount, p_value
 from fairaudit.report.reading import Reading, component_of
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import joined
+from fairaudit.report.wording import joined, notes
 from fairaudit.result.checks import Check, Contrast
 
 _Row = Mapping[str, Any]

@@ -66,8 +66,3 @@ def capped(rows: Sequence[T], most: int, source: str = "result.json") -> tuple[S
     if len(rows) <= most:
         return rows, ""
     return rows[:most], f"Not shown: {plural(len(rows) - most, 'more row')}. See {source}."
-
-
-def notes(*parts: str) -> str:
-    """Join the sentences that are not empty."""
-    return " ".join(part for part in parts if part)

@@ -5,13 +5,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from fairaudit.report.analyses import sections
 from fairaudit.report.escaping import one_line
+from fairaudit.report.headlines import headlines
 from fairaudit.report.numbers import significant
 from fairaudit.report.parts.grid import Cell, Grid, checked_partitions, grid
-from fairaudit.report.parts.review import all_sections
 from fairaudit.report.reading import Reading
-from fairaudit.report.sentences import headlines, overall
-from fairaudit.report.tables import notes
+from fairaudit.report.sentences import overall, suppression_limit
+from fairaudit.report.wording import notes
 from fairaudit.result.audit import Result
 
 _STYLES = {"fail": "bold red", "inconclusive": "yellow", "undefined": "dim", "pass": "green"}
@@ -72,7 +73,7 @@ def _remarks(reading: Reading) -> list[str]:
     ]
     conclusions = [
         f"{section.title}: {section.conclusion}"
-        for section in all_sections(reading).values()
+        for section in sections(reading).values()
         if section.notable or not result.checks
     ]
-    return [*found, *ideals, *conclusions]
+    return list(filter(None, [*found, *ideals, *conclusions, suppression_limit(reading)]))

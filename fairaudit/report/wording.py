@@ -1,6 +1,8 @@
 """The report's vocabulary: plain names for people, outcomes, groups and verdicts."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +15,8 @@ MARKS: dict[Verdict, str] = {"fail": "■", "inconclusive": "▲", "undefined": 
 
 _SLOT = re.compile(r"\{(people|score|label|positive|negative|selected|rejected)\}")
 _RANGE = re.compile(r"\[(-inf|-?[\d.e+-]+), (inf|-?[\d.e+-]+)\)")
+# A user's text stands between straight quotes, and keeps whatever backticks it has.
+_NAME_OR_KEY = re.compile(r'"[^"]*"|`([a-z][a-z0-9_.]*(?:: [^`"]+)?)`')
 _LONGEST_NAME = 80
 
 
@@ -77,6 +81,22 @@ def capital(text: str) -> str:
 def sentence(text: str) -> str:
     """A reason or a note, ended with a full stop. Its first word may be a column's name."""
     return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def notes(*parts: str) -> str:
+    """Join the sentences that are not empty."""
+    return " ".join(part for part in parts if part)
+
+
+def without_backticks(text: str) -> str:
+    """One of our sentences, with the config keys that it names in quotes as a reader expects."""
+    return _NAME_OR_KEY.sub(lambda found: f"“{found[1]}”" if found[1] else found[0], text)
+
+
+def line_count(text: str, per_line: int = 28) -> int:
+    """About how many lines a text wraps to. This plans pages; no layout depends on it."""
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return max(1, math.ceil((len(text) + wide) / per_line))
 
 
 def shown(name: str) -> str:

@@ -90,7 +90,8 @@ class Unsettled(Record):
     groups: list[str]
     """The groups that hold it back, the least certain first."""
     more_rows: int | None = None
-    """About how many more rows, in the same mix and at the same rates, would give a verdict."""
+    """About how many more rows, in the same mix and at the same rates, would give a verdict.
+    Under frequency weights it counts people."""
     towards: Literal["pass", "fail"] | None = None
     reason: str | None = None
     """Why `more_rows` cannot be given."""

@@ -49,8 +49,7 @@ class Suppression:
             changes["nyc_ll144"] = law.model_copy(update={"tables": tables})
         if dif := result.analyses.dif:
             dif = suppressed_dif(dif, self.small[dif.partition], self.below, self.reason)
-            analyses = changes.get("analyses", result.analyses)
-            changes["analyses"] = analyses.model_copy(update={"dif": dif})
+            changes["analyses"] = changes["analyses"].model_copy(update={"dif": dif})
         return result.model_copy(update=changes)
 
     def check(self, check: Check) -> Check:
@@ -129,7 +128,7 @@ class Suppression:
             blank = dict.fromkeys(("n", "selected", "rate", "impact_ratio"))
             return category.model_copy(update=blank | {"suppressed": True, "reason": self.reason})
         if highest_is_small and not category.excluded:
-            why = "the highest rate is a suppressed category's, which `exclude_below` may leave out"
+            why = "the highest rate is a suppressed category's, which exclude_below may leave out"
             return category.model_copy(update={"impact_ratio": None, "reason": why})
         return category
 

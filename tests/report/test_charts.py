@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from fairaudit.report.charts.axes import axis
 from fairaudit.report.charts.checks import check_charts, intersection_map
 from fairaudit.report.charts.plot import Frame, Series, plot
-from fairaudit.report.numbers import count, figure, span
+from fairaudit.report.numbers import count, figure, plural, span
 from fairaudit.report.reading import Reading
 from tests.report.results import check, result
 
@@ -107,3 +107,7 @@ def test_a_line_breaks_where_a_value_is_undefined():
 )
 def test_numbers_are_written_for_reading(text, expected):
     assert text == expected
+
+
+def test_a_noun_agrees_with_the_count_as_it_is_written():
+    assert [plural(n, "person", "people") for n in (1.02, 1.5)] == ["1 person", "1.5 people"]

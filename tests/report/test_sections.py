@@ -8,10 +8,12 @@ import pytest
 
 import fairaudit
 from fairaudit.bundled import bundled
+from fairaudit.report.analyses import sections
 from fairaudit.report.charts.checks import check_charts
 from fairaudit.report.html import report_html
 from fairaudit.report.parts.details import detail_tables
-from fairaudit.report.parts.review import all_sections
+from fairaudit.report.parts.findings import findings
+from fairaudit.report.parts.scope import scope
 from fairaudit.report.reading import Reading
 from fairaudit.report.sentences import statement
 from tests.report import audits
@@ -120,7 +122,7 @@ def test_the_local_law_tables_give_each_categorys_ratio():
         config | {"decision": {"column": "d", "favourable": True}}, pa.table(rows)
     )
 
-    _, chart, by_sex, *_ = all_sections(Reading(found))["nyc_ll144"].exhibits
+    _, chart, by_sex, *_ = sections(Reading(found))["nyc_ll144"].exhibits
 
     assert [mark.dot.value for mark in chart.panels[0].marks] == [0.5, 1, 1]
     assert "Overall verdict" not in words_of(found)
@@ -137,7 +139,7 @@ def test_candidates_are_drawn_as_accuracy_against_gap():
         rows, score=score, label="y", decision={"threshold": 0.5}, criteria=["demographic_parity"]
     )
 
-    section = all_sections(Reading(found))["candidates"]
+    section = sections(Reading(found))["candidates"]
 
     points = {each.series.label: each.series.points[0] for each in section.exhibits[0].legend}
     assert points == {"sharp (audited)": (0.5, 1), "even": pytest.approx((0, 5 / 6))}
@@ -168,3 +170,64 @@ def test_no_conclusion_is_a_legal_or_moral_one():
     page = words_of(audits.ten_by_four())
 
     assert not re.search(r"\b(fair|unfair|compliant|illegal)\b", page, re.IGNORECASE)
+
+
+# North: TP 3, FP 1, FN 0, TN 4. South: TP 1, FP 0, FN 3, TN 4.
+CONFUSED = {
+    "g": ["North"] * 8 + ["South"] * 8,
+    "y": [1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0],
+    "d": [1, 1, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0],
+}
+
+
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [
+        # (1 + 0) / 4 against (3 + 1) / 3.
+        ({"conditions": "positive"}, "25 in that group were selected, against 133 for North"),
+        # (4 + 3) / 4 against (4 + 0) / 5.
+        ({"conditions": "negative"}, "175 in that group were not selected, against 80 for North"),
+        # 1 / (1 + 3) against (3 + 0.5) / 3.
+        (
+            {"conditions": "positive", "lambda1": 0.5},
+            "fewer South people were selected than North people: 0.25 against 1.17",
+        ),
+    ],
+)
+def test_a_thorndikian_ratio_is_told_in_plain_words(options, phrase):
+    decision = {"column": "d", "favourable": True}
+    criteria = [{"name": "thorndikian"} | options]
+    found = audit(CONFUSED, label="y", decision=decision, criteria=criteria)
+
+    assert phrase in statement(Reading(found), found.checks[0]).finding
+
+
+def test_paper_does_not_repeat_the_scope_s_chart():
+    columns = CONFUSED | {"s": [0.8] * 8 + [0.2] * 8}
+    found = audit(columns, score="s", label="y", criteria=["generalized_equalized_odds"])
+
+    def repeats(reading):
+        return scope(reading).exhibits[-1] in findings(reading).partitions[0].open[0].charts
+
+    assert repeats(Reading(found))
+    assert not repeats(Reading(found, paged=True))
+
+
+def test_a_config_key_is_quoted_and_a_user_s_backticks_stay():
+    warning = 'Check "a `b` c" or "`d`", or set `dataset.weight_kind: sampling`.'
+    skipped = {"criterion": "cleary", "reason": "has no edge under `bins`"}
+
+    text = words_of(result(check(RATES), warnings=[warning], skipped=[skipped]))
+
+    assert 'Check "a `b` c" or "`d`", or set “dataset.weight_kind: sampling”.' in text
+    assert "has no edge under “bins”" in text
+
+
+def test_the_report_says_that_a_lone_suppressed_group_follows_by_subtraction():
+    columns = {"g": list("AAAAABBBBBC"), "h": list("XXXXXXXYYZZ"), "d": [1, 0] * 5 + [1]}
+    settings = {"decision": {"column": "d"}, "partitions": ["g", "h"]}
+
+    hidden, whole = (audit(columns, **settings, report={"suppress_below": n}) for n in (3, 1))
+
+    assert "That is easiest by “g”, where only one group is hidden." in words_of(hidden)
+    assert "subtracting" not in words_of(whole)

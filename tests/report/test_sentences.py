@@ -2,8 +2,9 @@ import pytest
 
 import fairaudit
 from fairaudit.bundled import bundled
+from fairaudit.report.headlines import headlines
 from fairaudit.report.reading import Reading
-from fairaudit.report.sentences import headlines, overall, statement, unsettled, widest
+from fairaudit.report.sentences import overall, statement, unsettled, widest
 from fairaudit.report.wording import members, shown
 from fairaudit.result.checks import Component, Value
 from tests.report.results import FPR, check, result
@@ -14,6 +15,10 @@ PROPUBLICA = {"African-American": 805 / 1795, "Caucasian": 349 / 1488}
 def said(one, **options):
     found = result(one, **options)
     return statement(Reading(found), found.checks[0])
+
+
+def what_settles(one, **options):
+    return unsettled(Reading(result(one, **options)), one)
 
 
 def quantity(name, unit="probability", **fields):
@@ -110,7 +115,14 @@ def test_an_inconclusive_check_claims_no_harm_and_says_what_would_settle_it():
     assert said(one).harm == ""
     assert "cannot tell" in said(one).certainty
     assert "more people" not in said(one).finding
-    assert "“Blue”. If these figures held, about 1,200 more rows" in unsettled(one)
+    assert "“Blue”. If these figures held, about 1,200 more rows" in what_settles(one)
+
+
+@pytest.mark.parametrize(("kind", "unit"), [("frequency", "people"), ("sampling", "rows")])
+def test_what_would_settle_a_check_is_counted_as_its_weights_are(kind, unit):
+    one = check(PROPUBLICA, unsettled={"groups": [], "more_rows": 1200})
+
+    assert f"1,200 more {unit}" in what_settles(one, scope={"weight": "w", "weight_kind": kind})
 
 
 def test_the_whole_population_claims_no_confidence():
@@ -142,7 +154,7 @@ def test_a_wider_gap_between_the_same_groups_says_where_it_is():
 def test_no_group_is_blamed_for_an_open_verdict_when_all_are():
     why = {"groups": list(PROPUBLICA), "more_rows": 1200}
 
-    assert "held back" not in unsettled(check(PROPUBLICA, unsettled=why))
+    assert "held back" not in what_settles(check(PROPUBLICA, unsettled=why))
 
 
 @pytest.mark.parametrize(("size", "side"), [(-0.49, "lower"), (0.49, "higher")])

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from fairaudit.report.formats import render
+from fairaudit.report.output import stale_files, write_files
 from fairaudit.report.terminal import print_summary
 from fairaudit.result.audit import Result
 from tests.report.results import RATES, check, hostile, result
@@ -166,3 +167,16 @@ def test_rendering_a_stored_result_loads_no_array_library(tmp_path):
 
     assert loaded.split() == []
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.parametrize("checks", [[], [check(RATES)]])
+@pytest.mark.parametrize("format", ["html", "json", "markdown", "csv", "junit"])
+def test_every_file_is_known_as_ours_with_or_without_a_verdict(tmp_path, format, checks):
+    files = render(result(*checks), format)
+    write_files(tmp_path, files)
+
+    assert sorted(stale_files(tmp_path, [], [])) == sorted(files)
+
+
+def test_markdown_quotes_a_config_key_in_a_warning():
+    assert "Set “anchors”." in text(result(check(RATES), warnings=["Set `anchors`."]), "markdown")

@@ -6,8 +6,8 @@ from fairaudit.report.charts.heat import HeatMap, heat_map
 from fairaudit.report.charts.plot import Frame, Plot, Point, Series, plot
 from fairaudit.report.numbers import decimal, figure, percent, places_apart, plural, significant
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import Table, capped, notes
-from fairaudit.report.wording import sentence, shown
+from fairaudit.report.tables import Table, capped
+from fairaudit.report.wording import notes, sentence, shown
 from fairaudit.result.conflicts import Bound, DarlingtonPoint, ThorndikianPlane
 
 _MOST_ROWS = {True: 6, False: 60}
@@ -167,7 +167,7 @@ def _figure_2(reading: Reading, point: DarlingtonPoint) -> Plot:
         notes(
             "Here the first three coincide." if point.coincide else "",
             "The first three agree only for a perfect score, or where the group is unrelated to "
-            f"the outcome. Here that correlation is {decimal(ay, 3)}.",
+            f"the outcome. Here the correlation of group and outcome is {decimal(ay, 3)}.",
             "No score can meet definition 1." if abs(point.targets[0] or 0) > 1 else "",
             sentence(f"The target of {point.undefined}") if point.undefined else "",
             "After Darlington 1971; Figure 2 in Hutchinson and Mitchell 2019.",
@@ -181,15 +181,18 @@ def _widest(plane: ThorndikianPlane) -> float | None:
 
 def _plane(plane: ThorndikianPlane) -> HeatMap:
     return heat_map(
-        f"The gap of each Thorndikian compromise, by {shown(plane.partition)}",
-        "",
+        f"The gap by {shown(plane.partition)}, for each way of weighing mistakes",
+        "Weights",
         [f"λ1 = {significant(each)}" for each in plane.lambdas],
         [f"λ2 = {significant(each)}" for each in plane.lambdas],
         plane.gaps,
         "ratio",
         notes(
-            "Top right is equalized odds, bottom left is equally reliable decisions, and bottom "
-            "right is Thorndike’s ratio. Top left asks nothing, so gaps shrink towards it.",
+            "Each cell is a compromise between criteria (the Thorndikian compromise). λ1 is how "
+            "much it counts those who got a decision wrongly, and λ2 those who wrongly missed it. "
+            "Top right asks for equal error rates, bottom left for equally reliable decisions, and "
+            "bottom right for decisions in proportion to outcomes. Top left asks nothing, so gaps "
+            "shrink towards it.",
             f"A dash: {plane.undefined}." if plane.undefined else "",
         ),
     )

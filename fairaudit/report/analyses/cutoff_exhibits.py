@@ -7,17 +7,16 @@ from fairaudit.report.charts.axes import Axis, axis
 from fairaudit.report.charts.plot import MOST_SERIES, Frame, Plot, Point, Series, plot
 from fairaudit.report.numbers import (
     DASH,
-    amount,
+    amount_beside,
     count,
     percent,
-    places_apart,
     plural,
     significant,
     tolerance,
 )
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import Badge, Table, capped, notes
-from fairaudit.report.wording import shown
+from fairaudit.report.tables import Badge, Table, capped
+from fairaudit.report.wording import notes, shown
 from fairaudit.result.thresholds import (
     CutoffRange,
     GroupCutoffs,
@@ -52,15 +51,6 @@ def typed(cutoff: float | None) -> str:
 
 def range_text(found: CutoffRange) -> str:
     return " to ".join(dict.fromkeys(map(typed, (found.low, found.high))))
-
-
-def check_title(reading: Reading, check: SweptCheck) -> str:
-    title = reading.criterion_title(check.criterion)
-    return f"{title} ({check.variant})" if check.variant else title
-
-
-def _gap_text(gap: float | None, epsilon: float, unit: str) -> str:
-    return amount(gap, unit, places_apart(gap, epsilon, unit))
 
 
 def _by_urgency(found: Thresholds) -> list[tuple[int, SweptCheck]]:
@@ -111,11 +101,11 @@ def _panels(
     checks = [check for _, check in _by_urgency(found) if not check.suppressed]
     partitions = list(dict.fromkeys(check.partition for check in checks))[:_MOST_PARTITIONS]
     panels: dict[tuple[str, str, float], dict[str, list[float | None]]] = {
-        (check_title(reading, check), check.unit, check.epsilon): {} for check in checks
+        (reading.title(check), check.unit, check.epsilon): {} for check in checks
     }
     for partition in partitions:
         for check in (each for each in checks if each.partition == partition):
-            key = check_title(reading, check), check.unit, check.epsilon
+            key = reading.title(check), check.unit, check.epsilon
             panels[key][f"By {shown(partition)}"] = check.gaps
     return {key: lines for key, lines in panels.items() if lines}
 
@@ -194,14 +184,14 @@ def swept_checks(reading: Reading, found: Thresholds) -> Table:
     named = {name: point for name, point in points.items() if point}
     rows: list[list[str]] = [
         [
-            check_title(reading, check),
+            reading.title(check),
             shown(check.partition),
             _ranges_text(check.ranges),
             tolerance(check.epsilon, check.unit),
             *(
                 "suppressed"
                 if check.suppressed
-                else _gap_text(p.gaps[i], check.epsilon, check.unit)
+                else amount_beside(p.gaps[i], check.epsilon, check.unit)
                 for p in named.values()
             ),
         ]
@@ -255,7 +245,7 @@ def _by_author(solutions: Sequence[GroupCutoffs]) -> Table:
         [name, *(_outcomes(s).get(name, DASH) for s in solutions)] for name in _outcomes(first)
     ]
     rows += [
-        ["Gap left", *(_gap_text(s.gap, s.epsilon, s.unit) for s in solutions)],
+        ["Gap left", *(amount_beside(s.gap, s.epsilon, s.unit) for s in solutions)],
         ["Within tolerance", *("Yes" if s.within else "No" for s in solutions)],
     ]
     kept = dict.fromkeys(c.reason for s in solutions for c in s.groups if c.reason)
@@ -264,7 +254,8 @@ def _by_author(solutions: Sequence[GroupCutoffs]) -> Table:
         ["Group", *(_AUTHORS[solution.criterion] for solution in solutions)],
         rows,
         note=notes(
-            "Unlawful for US employment tests: 42 U.S.C. 2000e-2(l).",
+            "US employment tests may not have cut-offs that differ by race, color, religion, sex "
+            "or national origin: 42 U.S.C. 2000e-2(l).",
             f"Each set aims at the audited selection rate, {percent(first.target_rate)}. Tied "
             "scores can keep it from that rate, or from closing the gap.",
             *(f"Some groups are not compared: {reason}." for reason in kept),

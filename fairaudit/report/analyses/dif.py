@@ -6,8 +6,7 @@ from fairaudit.report.analyses import Exhibit, Section
 from fairaudit.report.analyses.dif_exhibits import curves, sizes, tables
 from fairaudit.report.numbers import count, decimal, p_value, percent, plural
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import joined, shown
+from fairaudit.report.wording import joined, notes, shown
 from fairaudit.result.dif import LEVEL, Dif, ItemResult
 
 _CLASSES = ("C", "B", "A", None)

@@ -8,8 +8,8 @@ from fairaudit.report.charts.dots import Dot, DotChart, Measure, dots
 from fairaudit.report.charts.plot import Frame, Plot, Series, plot
 from fairaudit.report.numbers import DASH, decimal, figure, p_value, plural
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import Table, capped, notes
-from fairaudit.report.wording import capital, joined, shown
+from fairaudit.report.tables import Table, capped
+from fairaudit.report.wording import capital, joined, notes, shown
 from fairaudit.result.dif import MODERATE_DELTA, MODERATE_EFFECT, Dif, ItemResult
 
 Columns: TypeAlias = dict[str, Callable[[ItemResult], str]]

@@ -14,8 +14,8 @@ from fairaudit.report.numbers import (
     tolerance,
 )
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import Table, capped, notes
-from fairaudit.report.wording import joined, shown
+from fairaudit.report.tables import Table, capped
+from fairaudit.report.wording import joined, notes, shown
 from fairaudit.result.features import FeatureDifference, Features
 
 _MOST_ROWS = {True: 8, False: 30}

@@ -13,8 +13,8 @@ from fairaudit.report.numbers import (
     tolerance,
 )
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import Table, capped, notes
-from fairaudit.report.wording import capital, joined, members, shown
+from fairaudit.report.tables import Table, capped
+from fairaudit.report.wording import capital, joined, members, notes, shown, without_backticks
 from fairaudit.result.subgroups import SearchedColumn, SearchedCriterion, Subgroup, Subgroups
 
 _MOST_ROWS = {True: 6, False: 14}
@@ -125,7 +125,7 @@ def _exhibits(
     own = [subgroup for subgroup in search.found if subgroup.criterion == criterion.criterion]
     if not own:
         why = criterion.undefined or f"no subgroup differs from everyone else by more than {limit}"
-        yield f"{criterion.title}: {why.replace('`', '')}."
+        yield f"{criterion.title}: {without_backticks(why)}."
         return
     listed, cut = capped(own, _MOST_ROWS[reading.paged])
     marks = [

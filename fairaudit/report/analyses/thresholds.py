@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from fairaudit.report.analyses import Exhibit, Section
 from fairaudit.report.analyses.cutoff_exhibits import (
-    check_title,
     group_cutoffs,
     named_cutoffs,
     range_text,
@@ -14,8 +13,7 @@ from fairaudit.report.analyses.cutoff_exhibits import (
 )
 from fairaudit.report.numbers import count, percent, plural, significant
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import joined
+from fairaudit.report.wording import joined, notes
 from fairaudit.result.checks import Skipped
 from fairaudit.result.thresholds import ExpectedUtility, OperatingPoint, Thresholds
 
@@ -44,7 +42,7 @@ def section(reading: Reading) -> Section:
 def _on_tolerances(reading: Reading, found: Thresholds) -> str:
     if not found.checks:
         return "No tolerance was held against other cut-offs."
-    titles = list(dict.fromkeys(f"“{check_title(reading, check)}”" for check in found.checks))
+    titles = list(dict.fromkeys(f"“{reading.title(check)}”" for check in found.checks))
     criteria = joined(titles) if len(titles) < 4 else f"the {len(titles)} criteria below"
     gaps = f"the observed gaps of {criteria} within tolerance"
     if found.current and found.current.within:

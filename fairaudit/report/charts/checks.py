@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fairaudit.report.charts import curves
-from fairaudit.report.charts.dots import Band, Dot, DotChart, Measure, dots, name_lines
+from fairaudit.report.charts.dots import Band, Dot, DotChart, Measure, dots
 from fairaudit.report.charts.heat import HeatMap, heat_map
 from fairaudit.report.charts.plot import Plot
 from fairaudit.report.contrasts import in_bin
 from fairaudit.report.numbers import count, plural
 from fairaudit.report.reading import Reading, component_of, is_relative, value_unit
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import capital, joined, sentence, shown
+from fairaudit.report.wording import capital, joined, line_count, notes, sentence, shown
 from fairaudit.result.checks import Check, Component, Value
 
 Row = tuple[str | None, str]
@@ -83,7 +82,7 @@ def _rows(reading: Reading, check: Check, values: Sequence[Value]) -> tuple[list
     named = curves.named_groups(check)
     room, kept = _MOST_LINES[reading.paged], set()
     for row in sorted(sizes, key=lambda r: (r[0] != stratum, r[1] not in named, -sizes[r])):
-        room -= name_lines(shown(row[1]))
+        room -= line_count(shown(row[1]))
         if room >= 0 or (row[0] == stratum and row[1] in named):
             kept.add(row)
     strata = list(dict.fromkeys(stratum for stratum, _ in sizes))

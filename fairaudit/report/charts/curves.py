@@ -7,8 +7,7 @@ from fairaudit.report.charts.axes import Axis, axis
 from fairaudit.report.charts.plot import Frame, Plot, Point, Series, plot
 from fairaudit.report.numbers import amount, count, decimal, plural, span
 from fairaudit.report.reading import Reading, is_relative, value_unit
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import capital, shown
+from fairaudit.report.wording import capital, notes, shown
 from fairaudit.result.checks import Check, Value
 from fairaudit.result.scope import Group
 
@@ -187,12 +186,17 @@ def _score_range(group: Group, edges: Sequence[float]) -> tuple[float, float]:
     return (edges[filled[0]], edges[filled[-1] + 1]) if filled else (edges[0], edges[-1])
 
 
-def _distributions(reading: Reading, check: Check) -> Plot | None:
+def first_distributions(reading: Reading) -> Plot | None:
+    """The scores by the first partition that has them."""
+    return next(filter(None, (_distributions(reading, name) for name in reading.partitions)), None)
+
+
+def _check_distributions(reading: Reading, check: Check) -> Plot | None:
     apart = any(component.among not in (None, "{people}") for component in check.components)
-    return distributions(reading, check.partition, named_groups(check), apart)
+    return _distributions(reading, check.partition, named_groups(check), apart)
 
 
-def distributions(
+def _distributions(
     reading: Reading, partition: str, first: Sequence[str] = (), apart: bool = True
 ) -> Plot | None:
     """How each group's scores are spread. `apart` splits them by label, where there are two."""
@@ -228,5 +232,5 @@ _CURVES: dict[str, Callable[[Reading, Check], Plot | None]] = {
     "reliability": _reliability,
     "top_share": _top_share,
     "lines": _lines,
-    "distributions": _distributions,
+    "distributions": _check_distributions,
 }

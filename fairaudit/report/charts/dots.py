@@ -1,13 +1,13 @@
 """Dots with intervals over a shaded band: one row for each name, and the figures beside it."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 from fairaudit.report.charts.axes import Axis, axis
 from fairaudit.report.numbers import figure, span
+from fairaudit.report.wording import line_count
 from fairaudit.result.base import Interval
 
 Band = tuple[float, float]
@@ -71,7 +71,7 @@ class DotChart:
     @property
     def lines(self) -> int:
         """About how many lines of text the chart is as tall as."""
-        return 5 + sum(name_lines(name) for name in self.names)
+        return 5 + sum(line_count(name) for name in self.names)
 
 
 def dots(
@@ -80,12 +80,6 @@ def dots(
     """A chart of one or two measures. `heading` stands over the names."""
     steps = 6 if len(measures) == 1 else 4
     return DotChart(title, heading, names, [_panel(each, steps) for each in measures], note)
-
-
-def name_lines(name: str, per_line: int = 28) -> int:
-    """About how many lines a name wraps to. This plans pages; no layout depends on it."""
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in name)
-    return max(1, math.ceil((len(name) + wide) / per_line))
 
 
 def _panel(measure: Measure, steps: int) -> Panel:

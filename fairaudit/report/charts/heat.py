@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from fairaudit.report.charts.dots import name_lines
 from fairaudit.report.numbers import figure
 
 _SHADES = 7
@@ -25,11 +24,6 @@ class HeatMap:
     columns: Sequence[str]
     rows: list[tuple[str, list[Cell]]]
     note: str
-
-    @property
-    def lines(self) -> int:
-        """About how many lines of text the chart is as tall as."""
-        return 5 + sum(name_lines(name) for name, _ in self.rows)
 
 
 def heat_map(

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from fairaudit.report.numbers import amount, count, places_apart, span, tolerance
 from fairaudit.report.parts.details import detail_tables
-from fairaudit.report.parts.findings import bounds
 from fairaudit.report.parts.metrics import COUNTS, metrics_table
 from fairaudit.report.reading import Reading, gap_unit, value_unit
+from fairaudit.report.sentences import bounds
 from fairaudit.report.tables import Badge, Table, capped
 from fairaudit.report.wording import shown
 from fairaudit.result.audit import Result
@@ -84,7 +84,7 @@ def _checks(reading: Reading) -> Table | None:
     for partition in reading.partitions:
         checks = [check for check in reading.result.checks if check.partition == partition]
         rows += [[partition], *(_check_row(reading, c) for c in checks)] if checks else []
-    note = f"Each bound is one-sided at {reading.confidence}, and allows for the number of groups."
+    note = f"Each bound is one-sided at {reading.confidence}, and holds for all the groups at once."
     columns = ["Criterion", "Verdict", "Gap", "Bounds", "Tolerance"]
     return Table("Every check", columns, rows, 2, note) if rows else None
 

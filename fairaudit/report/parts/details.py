@@ -8,8 +8,8 @@ from typing import Any
 
 from fairaudit.report.numbers import DASH, count, decimal, p_value, plural, significant
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import Table, capped, notes
-from fairaudit.report.wording import capital, joined, sentence, shown
+from fairaudit.report.tables import Table, capped
+from fairaudit.report.wording import capital, joined, notes, sentence, shown
 
 _WIDEST = 8
 _MOST_ROWS = {True: 20, False: 500}

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 from fairaudit.report import sentences
 from fairaudit.report.charts.checks import check_charts, intersection_map
+from fairaudit.report.charts.curves import first_distributions
 from fairaudit.report.charts.dots import DotChart
 from fairaudit.report.charts.heat import HeatMap
 from fairaudit.report.charts.plot import Plot
-from fairaudit.report.numbers import places_apart, span, tolerance
+from fairaudit.report.headlines import headlines
 from fairaudit.report.parts.grid import checked_partitions
-from fairaudit.report.reading import Reading, gap_text, gap_unit, urgency
+from fairaudit.report.reading import Reading, urgency
 from fairaudit.report.sentences import Statement
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import sentence
+from fairaudit.report.wording import notes, sentence
 from fairaudit.result.base import WORST_FIRST
 from fairaudit.result.checks import Check
 
@@ -99,11 +99,12 @@ def _rank(check: Check) -> int:
 def _charts(reading: Reading, ranked: list[Check]) -> Charts:
     """On paper, the summary's findings come first. The rest share what room is left.
 
+    The chart that the scope has is not printed again.
     Among equal verdicts, the next turn goes to the kind of chart and the partition with the fewest.
     """
     if not reading.paged:
         return {reading.anchor(check): check_charts(reading, check) for check in ranked}
-    leading = {each.anchor for each in sentences.headlines(reading)}
+    leading = {each.anchor for each in headlines(reading)}
     waiting = {reading.anchor(check): check for check in ranked}
     kinds: Counter[tuple[str | None, str]] = Counter()
     partitions: Counter[str] = Counter()
@@ -116,10 +117,12 @@ def _charts(reading: Reading, ranked: list[Check]) -> Charts:
         check = waiting[anchor]
         return anchor not in leading, _rank(check), kinds[kind(check)], partitions[check.partition]
 
+    in_scope = first_distributions(reading)
     charts, room = {}, _CHART_LINES
     while waiting and room > 0:
         check = waiting.pop(anchor := min(waiting, key=turn))
-        charts[anchor] = check_charts(reading, check)[: 1 if kinds[kind(check)] else 2]
+        own = check_charts(reading, check)[: 1 if kinds[kind(check)] else 2]
+        charts[anchor] = [chart for chart in own if chart != in_scope]
         kinds[kind(check)] += 1
         partitions[check.partition] += 1
         room -= sum(chart.lines for chart in charts[anchor])
@@ -131,9 +134,11 @@ def _finding(reading: Reading, check: Check, charts: Charts, remarks: list[str])
     return Finding(
         statement=sentences.statement(reading, check),
         question=reading.words.fill(reading.criteria[check.criterion].question),
-        figures=figures(check),
+        figures=sentences.figures(check),
         remarks=notes(
-            sentences.widest(reading, check), sentences.unsettled(check), sentences.waiver(check)
+            sentences.widest(reading, check),
+            sentences.unsettled(reading, check),
+            sentences.waiver(check),
         ),
         notes=" ".join(map(sentence, remarks)),
         charts=[_titled(reading, check, chart) for chart in charts.get(anchor, [])],
@@ -146,20 +151,3 @@ def _titled(reading: Reading, check: Check, chart: DotChart | Plot) -> DotChart 
     if chart.title or chart.lines <= _SHORT_CHART:
         return chart
     return replace(chart, title=f"{reading.title(check)}, by {check.partition}")
-
-
-def figures(check: Check) -> str:
-    """A check's numbers in a line: "gap 21.4 points (bounds 17.5 to 25.2), tolerance 5 points"."""
-    limit = f"tolerance {tolerance(check.epsilon, gap_unit(check))}"
-    if check.gap is None:
-        return f"gap {'suppressed' if check.suppressed else 'undefined'}, {limit}"
-    return f"gap {gap_text(check, check.gap)} (bounds {bounds(check)}), {limit}"
-
-
-def bounds(check: Check, places: int = 1) -> str:
-    """A check's interval, with enough places to tell its ends from the tolerance."""
-    if check.suppressed:
-        return "suppressed"
-    unit = gap_unit(check)
-    needed = [places_apart(end, check.epsilon, unit) for end in check.interval or ()]
-    return span(check.interval, unit, max([places, *needed]))

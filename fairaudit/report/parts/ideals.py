@@ -7,8 +7,8 @@ from fairaudit.report.analyses import Rung, Section
 from fairaudit.report.charts.dots import Dot, DotChart, Measure, dots
 from fairaudit.report.numbers import decimal, percent, significant
 from fairaudit.report.reading import Reading, gap_unit, is_relative
-from fairaudit.report.tables import Badge, Table, notes
-from fairaudit.report.wording import capital, sentence
+from fairaudit.report.tables import Badge, Table
+from fairaudit.report.wording import capital, joined, notes, sentence
 from fairaudit.result.ideals import AllPartitions, Ideal
 
 
@@ -63,7 +63,7 @@ def _errors(ideal: Ideal) -> str:
     ]
     share = ideal.details.get("share_within_epsilon")
     return notes(
-        f"The score’s error is at most {', '.join(levels)} of rows." if levels else "",
+        f"The score’s error is at most {joined(levels)} of rows." if levels else "",
         "" if share is None else f"It is within the tolerance for {percent(share)} of rows.",
     )
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from fairaudit.report.numbers import DASH, count, decimal, percent, significant
 from fairaudit.report.reading import Reading
-from fairaudit.report.tables import Table, capped, notes
-from fairaudit.report.wording import joined, sentence, shown
+from fairaudit.report.tables import Table, capped
+from fairaudit.report.wording import notes, sentence, shown
 from fairaudit.result.scope import Group
 
 COUNTS = ("tp", "fp", "fn", "tn")
@@ -101,6 +101,6 @@ def _reasons(groups: Sequence[Group], names: Sequence[str]) -> str:
         if name in group.undefined
     )
     return notes(
-        sentence(f"† Not compared: {joined(skipped, 'or', 3)}") if skipped else "",
+        sentence(f"† Not compared: {'; or '.join(list(skipped)[:4])}") if skipped else "",
         sentence(f"A dash is undefined: {'; '.join(list(undefined)[:8])}") if undefined else "",
     )

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from fairaudit.report.charts.curves import distributions
+from fairaudit.report.charts.curves import first_distributions
 from fairaudit.report.charts.plot import Plot
 from fairaudit.report.numbers import count, significant, tolerance
 from fairaudit.report.parts.metrics import metrics_table
 from fairaudit.report.reading import Reading, gap_unit
-from fairaudit.report.tables import Table, notes
-from fairaudit.report.wording import capital, joined, sentence
+from fairaudit.report.sentences import suppression_limit
+from fairaudit.report.tables import Table
+from fairaudit.report.wording import capital, joined, notes, sentence, without_backticks
 from fairaudit.result.scope import DecisionScope, LabelScope, ScoreScope
 
 _SCALES = {
@@ -22,6 +23,7 @@ _SCALES = {
 class ScopeView:
     meanings: dict[str, str]
     exhibits: list[Table | Plot]
+    warnings: list[str]
     skipped: list[str]
 
 
@@ -33,11 +35,11 @@ def scope(reading: Reading) -> ScopeView:
     meaning = f"The base rate is the share who {reading.words.positive}."
     has_rate = any("base_rate" in group.metrics for group in reading.result.groups)
     sizes = metrics_table(reading, "Groups", columns, 1, meaning if has_rate else "")
-    charts = (distributions(reading, name) for name in reading.partitions)
-    exhibits = (_tolerances(reading), _rows(reading), sizes, next(filter(None, charts), None))
+    exhibits = (_tolerances(reading), _rows(reading), sizes, first_distributions(reading))
     return ScopeView(
         meanings=_meanings(reading),
         exhibits=[exhibit for exhibit in exhibits if exhibit],
+        warnings=[without_backticks(warning) for warning in reading.result.warnings],
         skipped=_skipped(reading),
     )
 
@@ -58,6 +60,7 @@ def _meanings(reading: Reading) -> dict[str, str]:
             if found.min_group_size > 1
             else "",
             f"The figures of those under {count(hidden)} people are suppressed." if hidden else "",
+            suppression_limit(reading),
         ),
         "Verdicts": reading.result.checks and _judge(reading),
     }
@@ -179,5 +182,5 @@ def _skipped(reading: Reading) -> list[str]:
     names: dict[str, list[str]] = {}
     for (criterion, reason), partitions in places.items():
         where = f" on {joined(partitions)}" if 0 < len(partitions) < len(reading.partitions) else ""
-        names.setdefault(f"{where}: {reason}", []).append(criterion)
+        names.setdefault(f"{where}: {without_backticks(reason)}", []).append(criterion)
     return [sentence(joined(criteria, most=40) + why) for why, criteria in names.items()]

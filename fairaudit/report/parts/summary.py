@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 from fairaudit.report.analyses import Section
 from fairaudit.report.charts.checks import check_charts
-from fairaudit.report.charts.dots import DotChart, name_lines
+from fairaudit.report.charts.dots import DotChart
 from fairaudit.report.charts.plot import Plot
+from fairaudit.report.headlines import headlines
 from fairaudit.report.numbers import count, day, plural
 from fairaudit.report.parts.grid import Grid, checked_partitions, grid, worst_part
 from fairaudit.report.parts.scope import decision_meaning
 from fairaudit.report.reading import Reading
-from fairaudit.report.sentences import Statement, headlines, overall
-from fairaudit.report.tables import notes
-from fairaudit.report.wording import capital
+from fairaudit.report.sentences import Statement, overall
+from fairaudit.report.wording import capital, line_count, notes
 
-MOST_PARTITIONS = 4
+_MOST_PARTITIONS = 4
 """How many columns of a grid fit across a page."""
 
 _PAGE_LINES = {"a4": 40.5, "letter": 36.5}
@@ -64,7 +64,7 @@ def summary(reading: Reading, sections: Mapping[str, Section], spare: int) -> Su
     decision = decision_meaning(reading, rule) if rule else ""
     return Summary(
         facts=facts(reading),
-        decision=decision if name_lines(decision, 100) < room else "",
+        decision=decision if line_count(decision, 100) < room else "",
         overall=overall(reading),
         headlines=found,
         leading=leading,
@@ -84,9 +84,9 @@ def _conclusions(reading: Reading, sections: Mapping[str, Section]) -> dict[str,
 
 
 def _grid_within(reading: Reading, room: float) -> tuple[Grid, bool]:
-    part, whole = worst_part(reading, len(reading.result.checks), MOST_PARTITIONS)
+    part, whole = worst_part(reading, len(reading.result.checks), _MOST_PARTITIONS)
     while reading.paged and _grid_lines(part) > room and len(part.rows) > _FEWEST_ROWS:
-        part, whole = worst_part(reading, len(part.rows) - 1, MOST_PARTITIONS)
+        part, whole = worst_part(reading, len(part.rows) - 1, _MOST_PARTITIONS)
     return part, whole
 
 
@@ -101,8 +101,16 @@ def _first_chart(
 
 def _retitled(chart: DotChart | Plot) -> DotChart | Plot:
     title = "The first finding, group by group" + (f". {chart.title}" if chart.title else "")
-    key = "Lines are intervals. The shaded band is the tolerance." if chart.kind == "dots" else ""
+    key = _key(chart) if isinstance(chart, DotChart) else ""
     return replace(chart, title=title, note=notes(key, chart.note))
+
+
+def _key(chart: DotChart) -> str:
+    has_hollow = any(mark.dot.hollow for panel in chart.panels for mark in panel.marks)
+    return notes(
+        "Lines are intervals. The shaded band is the tolerance.",
+        "Hollow dots were not compared." if has_hollow else "",
+    )
 
 
 def facts(reading: Reading) -> dict[str, str]:
@@ -121,13 +129,13 @@ def facts(reading: Reading) -> dict[str, str]:
 
 
 def _lines(reading: Reading, found: list[Statement], conclusions: Mapping[str, Section]) -> float:
-    heading = 2 * (name_lines(reading.result.scope.title, 40) - 1)
-    heading += max(name_lines(text, 22) for text in facts(reading).values()) - 1
+    heading = 2 * (line_count(reading.result.scope.title, 40) - 1)
+    heading += max(line_count(text, 22) for text in facts(reading).values()) - 1
     said = sum(
-        0.6 + 1.1 * name_lines(each.finding, 90) + name_lines(_aside(each), 112) for each in found
+        0.6 + 1.1 * line_count(each.finding, 90) + line_count(_aside(each), 112) for each in found
     )
-    said += sum(0.3 + name_lines(each.like_for_like, 95) for each in found if each.like_for_like)
-    return heading + said + sum(1.5 + name_lines(s.conclusion, 95) for s in conclusions.values())
+    said += sum(0.3 + line_count(each.like_for_like, 95) for each in found if each.like_for_like)
+    return heading + said + sum(1.5 + line_count(s.conclusion, 95) for s in conclusions.values())
 
 
 def _aside(found: Statement) -> str:
@@ -135,12 +143,12 @@ def _aside(found: Statement) -> str:
 
 
 def _grid_lines(part: Grid) -> float:
-    head = max((name_lines(name, 18) for name in part.partitions), default=0)
+    head = max((line_count(name, 18) for name in part.partitions), default=0)
     waived = sum(any(cell and cell.waived for cell in row.cells) for row in part.rows)
-    return head + waived + sum(0.3 + 0.85 * name_lines(row.title, 30) for row in part.rows)
+    return head + waived + sum(0.3 + 0.85 * line_count(row.title, 30) for row in part.rows)
 
 
 def _full_grids(reading: Reading) -> list[Grid]:
     names = checked_partitions(reading)
-    starts = range(0, len(names), MOST_PARTITIONS)
-    return [grid(reading, names[start : start + MOST_PARTITIONS]) for start in starts]
+    starts = range(0, len(names), _MOST_PARTITIONS)
+    return [grid(reading, names[start : start + _MOST_PARTITIONS]) for start in starts]
