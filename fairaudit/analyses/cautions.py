@@ -10,11 +10,12 @@ import numpy as np
 from fairaudit.errors import listing
 from fairaudit.result.checks import Check, Skipped
 from fairaudit.result.scope import Group, Scope
+from fairaudit.tally.categories import plain
 from fairaudit.tally.census import Counts
 from fairaudit.tally.confusion import confusion_of
 from fairaudit.tally.distribution import EXACT_VALUES
 from fairaudit.tally.fields import canonical
-from fairaudit.tally.groups import Groups, plain
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.joint import joint_of
 from fairaudit.tally.plan import LABEL, SCORE
 from fairaudit.tally.ranks import RANK_TOLERANCE, ranks_of

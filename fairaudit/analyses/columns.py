@@ -7,9 +7,9 @@ from pydantic import AfterValidator
 
 from fairaudit.errors import ConfigKey
 from fairaudit.options import ColumnOptions, OneOrMore, Text
+from fairaudit.tally.categories import Categories, plain, text_categories
 from fairaudit.tally.census import Counts
 from fairaudit.tally.fields import Field, Kind
-from fairaudit.tally.groups import Categories, plain, text_categories
 from fairaudit.tally.keys import Key
 from fairaudit.tally.plan import Axis, axis_of
 from fairaudit.tally.scans import Scans

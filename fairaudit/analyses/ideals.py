@@ -10,14 +10,16 @@ from fairaudit.errors import Unsupported
 from fairaudit.judge.rule import ROUNDING
 from fairaudit.result.ideals import AllPartitions, Commitment, Ideal
 from fairaudit.stats.totals import Array
-from fairaudit.tally.distribution import grid_of, quantiles
 from fairaudit.tally.groups import Groups
-from fairaudit.tally.joint import error_sketch, joint_of
+from fairaudit.tally.joint import joint_of
 from fairaudit.tally.keys import Edges
-from fairaudit.tally.overlap import ROWS_IN_A_BUCKET, ScoresByLabel
+from fairaudit.tally.overlap import Overlap
 from fairaudit.tally.plan import NEGATIVE, POSITIVE, SCORE, Plan
+from fairaudit.tally.quantiles import quantiles
 from fairaudit.tally.rows import derive
 from fairaudit.tally.scans import Scans, at_once, both, scan
+from fairaudit.tally.sketch import Sketched
+from fairaudit.tally.spread import Spread
 from fairaudit.tally.table import Sums
 
 
@@ -81,15 +83,10 @@ class Population:
         return max(float(self.high[label] - self.low[label]), 0.0)
 
 
-def population_of(groups: Groups) -> Scans[Population]:
+def _population(groups: Groups, overlap: Overlap) -> Scans[Population]:
     """Any partition serves: only its totals are used."""
-    plan = groups.plan
-    score, label = plan.required()
-    assert label.outcome.codes
-    buckets = -(-plan.counts.kept // ROWS_IN_A_BUCKET)
-    ranges = (yield from grid_of(score.order, score.distribution, buckets)).coarsened(buckets)
-    request = ScoresByLabel(score.order, label.outcome.codes, ranges.edges)
-    overlap, joint = yield from both(scan(request), joint_of(groups))
+    score, _ = groups.plan.required()
+    joint = yield from joint_of(groups)
     negatives, positives = joint.negatives.sum(), joint.positives.sum()
     # Sampling weights are often scaled to sum to 1, but no population is smaller than its sample.
     negative_people = max(negatives.totals.n, negatives.totals.people)
@@ -105,14 +102,14 @@ def population_of(groups: Groups) -> Scans[Population]:
 
 
 def ideals_of(
-    groups: Groups, epsilons: Mapping[str, float | None]
+    groups: Groups, spread: Spread, epsilons: Mapping[str, float | None]
 ) -> Scans[tuple[list[Ideal], list[AllPartitions]]]:
     """The named ideals, whose needs the plan must meet, and the gaps over all partitions."""
     plan = groups.plan
-    binary = not unmet((Need.SCORE, Need.BINARY_LABEL), plan)
+    sketch = spread.errors if "perfection" in epsilons else None
     population, errors = yield from both(
-        population_of(groups) if binary else at_once(None),
-        _errors(plan, epsilons["perfection"]) if "perfection" in epsilons else at_once(None),
+        _population(groups, spread.overlap) if spread.overlap else at_once(None),
+        _errors(plan, sketch, epsilons["perfection"]) if sketch else at_once(None),
     )
     distances = _distances(population) if population else {}
     if errors:
@@ -129,9 +126,9 @@ def unsupported_ideal(name: str, plan: Plan) -> Unsupported | None:
     return unmet(IDEALS[name].needs, plan)
 
 
-def _errors(plan: Plan, epsilon: float | None) -> Scans[dict[str, float]]:
+def _errors(plan: Plan, sketch: Sketched, epsilon: float | None) -> Scans[dict[str, float]]:
     size = derive(np.abs, plan.error)
-    known = (yield from error_sketch(plan)).of_sizes()
+    known = sketch.of_sizes()
     if not known.total:
         return {}
     near = Sums((Edges.at([np.nextafter((epsilon or 0) + ROUNDING, np.inf)]).key(size),))

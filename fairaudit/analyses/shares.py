@@ -3,28 +3,30 @@
 import numpy as np
 
 from fairaudit.result.ideals import ShareGap
-from fairaudit.tally.distribution import pinned
 from fairaudit.tally.groups import Groups
-from fairaudit.tally.joint import error_sketch, joint_of
+from fairaudit.tally.joint import joint_of
 from fairaudit.tally.plan import LABEL
+from fairaudit.tally.quantiles import pinned
 from fairaudit.tally.scans import Scans, both
+from fairaudit.tally.spread import Spread
 
 SHARES = np.array([0.25, 0.1, 0.05, 0.01])
 
 
-def share_gaps(groups: Groups) -> Scans[list[ShareGap]]:
+def share_gaps(groups: Groups, spread: Spread) -> Scans[list[ShareGap]]:
     """The mean of each share's highest errors less the mean of its lowest. Any partition serves.
 
     The rows at a share's end count in part, so that the share is exact.
     """
-    plan = groups.plan
-    sketch, joint = yield from both(error_sketch(plan), joint_of(groups))
-    errors = sketch.distribution
-    unit = 1.0 if plan.required()[LABEL].binary else float(joint.labelled.sum().sd(LABEL))
-    if not errors.total or not unit > 0:
+    assert spread.errors
+    plan, errors = groups.plan, spread.errors.distribution
+    if not errors.total:
         return []
     targets = np.concatenate([SHARES, 1 - SHARES]) * errors.total
-    cells = yield from pinned(plan.error, errors, targets)
+    cells, joint = yield from both(pinned(plan.error, errors, targets), joint_of(groups))
+    unit = 1.0 if plan.required()[LABEL].binary else float(joint.labelled.sum().sd(LABEL))
+    if not unit > 0:
+        return []
     ends = cells.low[cells.cell_at(targets)]
     gaps = []
     for share, low, high in zip(SHARES, *np.split(ends, 2), strict=True):

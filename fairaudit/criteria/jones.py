@@ -15,9 +15,11 @@ from fairaudit.result.checks import Component
 from fairaudit.stats.estimates import Estimate, proportion
 from fairaudit.stats.totals import Array, quotient
 from fairaudit.tally.bins import MOST_CELLS, Bins
-from fairaudit.tally.distribution import EXACT_VALUES, ROUNDING, distribution_of
-from fairaudit.tally.groups import Groups, plain
+from fairaudit.tally.categories import plain
+from fairaudit.tally.distribution import EXACT_VALUES, ROUNDING
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.plan import where_present
+from fairaudit.tally.quantiles import distribution_of
 from fairaudit.tally.scans import Scans, together
 from fairaudit.tally.top import Ranking, ranking_of
 

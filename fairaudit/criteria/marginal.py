@@ -26,9 +26,10 @@ from fairaudit.stats.estimates import Estimate, proportion
 from fairaudit.stats.moments import Moments, Sample
 from fairaudit.stats.totals import Array, quotient
 from fairaudit.tally.bins import FEW_VALUES, Binned, binned
+from fairaudit.tally.categories import plain
 from fairaudit.tally.confusion import split_by_decision
 from fairaudit.tally.fields import Field, Kind
-from fairaudit.tally.groups import Groups, plain
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.joint import joint_of
 from fairaudit.tally.keys import Edges
 from fairaudit.tally.plan import LABEL, NEGATIVE, NO_LABEL, POSITIVE, SCORE, Plan, axis_of

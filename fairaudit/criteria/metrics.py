@@ -23,9 +23,10 @@ from fairaudit.stats.moments import Sample
 from fairaudit.stats.totals import Array, Totals, quotient
 from fairaudit.tally.confusion import confusion_of
 from fairaudit.tally.groups import Groups
-from fairaudit.tally.joint import errors_of, joint_of
+from fairaudit.tally.joint import joint_of
 from fairaudit.tally.plan import NEGATIVE, NO_LABEL, POSITIVE
 from fairaudit.tally.ranks import Placements, Ranks, ranks_of
+from fairaudit.tally.residuals import errors_of
 from fairaudit.tally.scans import Scans, both
 from fairaudit.tally.table import collect
 

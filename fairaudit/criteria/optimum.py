@@ -18,10 +18,11 @@ from fairaudit.stats.delta import smooth
 from fairaudit.stats.estimates import Estimate
 from fairaudit.stats.moments import Moments, Sample
 from fairaudit.stats.totals import Array, Totals
-from fairaudit.tally.distribution import distribution_of
+from fairaudit.tally.categories import plain
 from fairaudit.tally.fields import LARGEST_NUMBER, Field, Kind, canonical
-from fairaudit.tally.groups import Groups, plain
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.plan import Axis, axis_of
+from fairaudit.tally.quantiles import distribution_of
 from fairaudit.tally.rows import Expression, derive
 from fairaudit.tally.scans import Scans, together
 

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 U = TypeVar("U")
 
-MEMORY_BUDGET = 32 << 20
-MOST_ROWS = 1 << 18
+MEMORY_BUDGET = 128 << 20
+MOST_ROWS = 1 << 19
 THREADS = min(os.cpu_count() or 1, 4)
 
 Fetch = Callable[[], Rows]
@@ -54,7 +54,7 @@ class LocalEngine:
         merged: dict[AnyRequest, Any] = {}
         with ExitStack() as files:
             shuffled = {
-                request: files.enter_context(closing(Buckets(MEMORY_BUDGET // 2)))
+                request: files.enter_context(closing(Buckets(MEMORY_BUDGET // 8)))
                 for request in requests
                 if isinstance(request, ShuffledRequest)
             }

@@ -19,7 +19,8 @@ from fairaudit.judge.values import values_of
 from fairaudit.result.base import finite, plain_figures
 from fairaudit.result.checks import Check
 from fairaudit.stats.totals import Array
-from fairaudit.tally.groups import Groups, plain
+from fairaudit.tally.categories import plain
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.scans import Scans
 
 

@@ -8,12 +8,13 @@ from fairaudit.errors import listing, refusal
 from fairaudit.planning import selection
 from fairaudit.planning.flags import sides_of
 from fairaudit.stats.totals import quotient
+from fairaudit.tally.categories import plain
 from fairaudit.tally.census import Counts
-from fairaudit.tally.distribution import ROUNDING, distribution_of, quantiles
+from fairaudit.tally.distribution import ROUNDING
 from fairaudit.tally.fields import Field, canonical
-from fairaudit.tally.groups import plain
 from fairaudit.tally.keys import Edges, Key
 from fairaudit.tally.plan import REJECTED, SELECTED, Axis, Cutoffs, Decision, Label, Score
+from fairaudit.tally.quantiles import distribution_of, quantiles
 from fairaudit.tally.rows import Expression, derive, number, translated
 from fairaudit.tally.scans import Scans, scan
 from fairaudit.tally.table import Sums

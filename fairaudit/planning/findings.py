@@ -19,14 +19,19 @@ from fairaudit.planning.scope import rows_of, scope_of
 from fairaudit.result.base import worst_verdict
 from fairaudit.tally.fields import Field
 from fairaudit.tally.plan import Plan
-from fairaudit.tally.scans import Scans, at_once, together
+from fairaudit.tally.scans import Scans, at_once, both, together
+from fairaudit.tally.spread import spread_of
 
 
 def findings_of(config: Config, fields: list[Field]) -> Scans[dict[str, Any]]:
     """Every field of the `Result` but its provenance."""
     plan = yield from plan_of(config, fields)
     epsilons = ideal_epsilons(config, plan)
-    partitions = yield from partitions_of(config, plan)
+    with_shares = _tracks_base_rates(config, plan)
+    partitions, spread = yield from both(
+        partitions_of(config, plan),
+        spread_of(plan, with_errors=with_shares or "perfection" in epsilons),
+    )
     compared = [partition.compared for partition in partitions]
     whole = [partition.whole for partition in partitions]
     context = Context(
@@ -39,10 +44,10 @@ def findings_of(config: Config, fields: list[Field]) -> Scans[dict[str, Any]]:
     parts: list[Scans[Any]] = [
         checks_of(config, compared),
         together(map(profile_of, whole)),
-        ideals_of(whole[0], epsilons),
+        ideals_of(whole[0], spread, epsilons),
         analyses_of(context, config.analyses),
         cautions.about_data(whole),
-        share_gaps(whole[0]) if _tracks_base_rates(config, plan) else at_once([]),
+        share_gaps(whole[0], spread) if with_shares else at_once([]),
     ]
     found = yield from together(parts)
     (checks, uncovered), profiles, (ideals, all_partitions), analyses, about_data, shares = found

@@ -12,14 +12,16 @@ from fairaudit.planning.deciding import decision_of
 from fairaudit.planning.flags import sides_of
 from fairaudit.result.scope import Scale
 from fairaudit.stats.totals import Array
+from fairaudit.tally.categories import plain
 from fairaudit.tally.census import Census, Counts
-from fairaudit.tally.distribution import Distribution, Sketch, distribution_of
+from fairaudit.tally.distribution import Distribution
 from fairaudit.tally.fields import Field, Kind
-from fairaudit.tally.groups import plain
 from fairaudit.tally.keys import Edges, Key
 from fairaudit.tally.plan import NO_LABEL, Label, Plan, Score
+from fairaudit.tally.quantiles import distribution_of
 from fairaudit.tally.rows import Expression, derive, number
 from fairaudit.tally.scans import Scans, both, scan, together
+from fairaudit.tally.sketch import Sketch
 
 MOST_LEVELS = 10
 """A numeric label with more values is continuous."""

@@ -5,15 +5,9 @@ from dataclasses import dataclass, replace
 from fairaudit.config.model import Config
 from fairaudit.errors import listing, refusal
 from fairaudit.planning import selection
+from fairaudit.tally.categories import Categories, GroupKey, binned_categories, text_categories
 from fairaudit.tally.fields import canonical
-from fairaudit.tally.groups import (
-    Categories,
-    GroupKey,
-    Groups,
-    binned_categories,
-    groups_of,
-    text_categories,
-)
+from fairaudit.tally.groups import Groups, groups_of
 from fairaudit.tally.plan import Plan, axis_of
 from fairaudit.tally.scans import Scans, together
 
@@ -36,9 +30,8 @@ def partitions_of(config: Config, plan: Plan) -> Scans[list[Partitioned]]:
         else []
         for index, each in enumerate(config.partitions)
     ]
-    everything = [categories for own in columns for categories in own]
     return together(
-        _grouped(config, plan, index, own, everything) if own else _continuous(config, plan, index)
+        _grouped(config, plan, index, own, columns) if own else _continuous(config, plan, index)
         for index, own in enumerate(columns)
     )
 
@@ -54,12 +47,12 @@ def _categories(config: Config, plan: Plan, index: int, column: str) -> Categori
 
 
 def _grouped(
-    config: Config, plan: Plan, index: int, own: list[Categories], everything: list[Categories]
+    config: Config, plan: Plan, index: int, own: list[Categories], every: list[list[Categories]]
 ) -> Scans[Partitioned]:
     partition, name = config.partitions[index], config.partition_names[index]
     columns, within = own[: len(partition.column)], own[len(partition.column) :]
     found = yield from together(
-        groups_of(plan, name, columns, strata, alongside=everything, key=("partitions", index))
+        groups_of(plan, name, columns, strata, alongside=every, key=("partitions", index))
         for strata in ([within, []] if within else [[]])
     )
     if partition.reference:

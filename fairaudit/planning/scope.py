@@ -17,8 +17,9 @@ from fairaudit.result.scope import (
     Scope,
     ScoreScope,
 )
+from fairaudit.tally.categories import plain
 from fairaudit.tally.census import Counts
-from fairaudit.tally.groups import Groups, plain
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.plan import Plan
 
 

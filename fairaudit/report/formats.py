@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from pydantic import TypeAdapter
+
 from fairaudit.config.report import Format
 from fairaudit.result.audit import Result
 
@@ -18,7 +20,7 @@ def render(result: Result, format: Format) -> dict[str, bytes]:
     """The content of a format's files, by file name. Only that format's code is imported."""
     match format:
         case "json":
-            return {"result.json": f"{result.model_dump_json(indent=2)}\n".encode()}
+            return {"result.json": TypeAdapter(Result).dump_json(result, indent=2) + b"\n"}
         case "html":
             from fairaudit.report.html import report_html
 

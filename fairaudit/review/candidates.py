@@ -17,8 +17,9 @@ from fairaudit.result.candidates import Candidate, CandidateCheck, Candidates
 from fairaudit.result.checks import Check
 from fairaudit.result.scope import Scale
 from fairaudit.stats.totals import Array
+from fairaudit.tally.categories import Categories
 from fairaudit.tally.fields import Field
-from fairaudit.tally.groups import Categories, groups_of
+from fairaudit.tally.groups import groups_of
 from fairaudit.tally.keys import Key
 from fairaudit.tally.rows import derive, number
 from fairaudit.tally.scans import Scans, at_once, both, scan, together

@@ -9,10 +9,12 @@ import numpy as np
 from fairaudit.errors import Unsupported
 from fairaudit.result.checks import Bin
 from fairaudit.stats.totals import Array, Totals, run_starts
-from fairaudit.tally.distribution import EXACT_VALUES, Distribution, equal_bins, grid_of
-from fairaudit.tally.groups import Groups, interval_names, plain
+from fairaudit.tally.categories import interval_names, plain
+from fairaudit.tally.distribution import EXACT_VALUES, Distribution, equal_bins
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.keys import Edges, Key
 from fairaudit.tally.plan import Axis
+from fairaudit.tally.quantiles import grid_of
 from fairaudit.tally.ranks import GRID_CELLS
 from fairaudit.tally.rows import Expression
 from fairaudit.tally.scans import Scans

@@ -48,4 +48,6 @@ def confusion_of(groups: Groups) -> Scans[Confusion]:
     decision = groups.plan.decision
     assert decision
     table = yield from groups.sums((groups.plan.outcome, decision.key))
-    return Confusion.of(*split_by_decision(table.dense(), decision.tied_share))
+    return groups.once(
+        Confusion, lambda: Confusion.of(*split_by_decision(table.dense(), decision.tied_share))
+    )

@@ -1,79 +1,28 @@
 """A partition's groups, and tallies by group."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 
 from fairaudit.errors import ConfigKey, Problem, refusal
-from fairaudit.result.scope import MISSING_GROUP
 from fairaudit.stats.totals import Array, Totals
-from fairaudit.tally.census import MOST_GROUPS, Counts
+from fairaudit.tally.categories import Categories, GroupKey, group_names, plain
+from fairaudit.tally.census import MOST_GROUPS
 from fairaudit.tally.distribution import ROUNDING
-from fairaudit.tally.fields import Field
 from fairaudit.tally.keys import Edges, Key, cross
 from fairaudit.tally.plan import Axis, Plan
-from fairaudit.tally.rows import Expression, derive, number, translated
+from fairaudit.tally.rows import Expression, derive
 from fairaudit.tally.scans import Scans, both, scan
+from fairaudit.tally.sharing import Sharing
 from fairaudit.tally.table import Limit, Sums, Table, collect
 
-GroupKey = tuple[str | None, ...]
+T = TypeVar("T")
 
-MOST_SHARED_CELLS = 256
-"""Partitions are tallied as one cross of all their columns while it has no more cells."""
 _MOST_CODES = 2**53
-
-
-@dataclass(frozen=True)
-class Categories:
-    """A column's values in order, with None for a blank, and the key that numbers them."""
-
-    column: str
-    key: Key
-    values: GroupKey
-
-
-def text_categories(field: Field, counts: Counts) -> Categories:
-    values: list[str | None] = [*sorted(counts.values[field], key=_natural_order)]
-    values += [None] * (counts.values[field].total() < counts.kept)
-    codes = translated(field, tuple((value, code) for code, value in enumerate(values)))
-    return Categories(field.column, Key(codes, len(values)), tuple(values))
-
-
-def binned_categories(field: Field, edges: Sequence[float], counts: Counts) -> Categories:
-    values: list[str | None] = [*interval_names(edges)]
-    values += [None] * (counts.missing[field] > 0)
-    key = Key(Edges.at(edges).key(number(field)).codes, len(values))
-    return Categories(field.column, key, tuple(values))
-
-
-def interval_names(edges: Sequence[float]) -> list[str]:
-    return [f"[{plain(a)}, {plain(b)})" for a, b in pairwise([-np.inf, *edges, np.inf])]
-
-
-def plain(number: float) -> str:
-    """A number as a person would type it: 25, not 25.0."""
-    return f"{number + 0.0:.15g}"
-
-
-def _natural_order(text: str) -> tuple[list[tuple[int, str]], str]:
-    """So that "band 2" comes before "band 10"."""
-    parts = re.split(r"([0-9]+)", text.casefold())
-    return [(len(part) * (index % 2), part) for index, part in enumerate(parts)], text
-
-
-def group_names(keys: Sequence[GroupKey]) -> list[str]:
-    """A name for each key. Values are quoted only where two keys would otherwise share a name."""
-
-    def name(key: GroupKey, quote: bool) -> str:
-        return " × ".join(MISSING_GROUP if v is None else repr(v) if quote else v for v in key)
-
-    uses = Counter(name(key, False) for key in set(keys))
-    return [name(key, uses[name(key, False)] > 1) for key in keys]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,13 +40,14 @@ class Groups:
     totals: Totals
     rows: Array
     carrier: Key
-    """What the rows are tallied by. It may be finer than the groups, to serve other partitions."""
+    """Numbers the combinations of the partition's columns."""
     group_of: Array
     """The group of each of the carrier's codes."""
+    sharing: Sharing
     reference: GroupKey | None = None
     continuous: Axis | None = None
     """A continuous partition's column. Its one known group is the rows that have a value."""
-    _tables: dict[Sums, Table] = field(default_factory=dict, init=False, repr=False)
+    _made: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -165,13 +115,19 @@ class Groups:
         self, by: tuple[Key, ...] = (), of: tuple[Expression, ...] = (), *, weighted: bool = True
     ) -> Scans[Table]:
         """A table by group and then by the keys in `by`."""
-        request = Sums((self.carrier, *by), of, weighted)
+        cells = math.prod(key.size for key in by)
+        shared = self.once(cells, lambda: self.sharing.carrier(cells))
+        request = Sums((shared[0] if shared else self.carrier, *by), of, weighted)
         table = yield from scan(request)
-        if request not in self._tables:
-            (carried, *codes), totals = table.occupied
-            shape = (len(self), *table.shape[1:])
-            self._tables[request] = collect((self.group_of[carried], *codes), shape, totals)
-        return self._tables[request]
+        group_of = self.group_of[shared[1]] if shared else self.group_of
+        return self.once(request, lambda: table.regrouped(group_of, len(self)))
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What many criteria would each make from the same tally. They must not change it."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
 
 
 def groups_of(
@@ -180,15 +136,13 @@ def groups_of(
     columns: Sequence[Categories],
     within: Sequence[Categories] = (),
     *,
-    alongside: Sequence[Categories] = (),
+    alongside: Sequence[Sequence[Categories]] = (),
     key: ConfigKey = (),
 ) -> Scans[Groups]:
-    """Find the groups that occur. `alongside` lists the columns of all the audit's partitions."""
+    """Find the groups that occur. `alongside` has the columns of each partition in the audit."""
     own = [*within, *columns]
-    crossed = list(dict.fromkeys([*alongside, *own]))
-    if cross(*(column.key for column in crossed)).size > MOST_SHARED_CELLS:
-        crossed = own
-    carrier = cross(*(column.key for column in crossed))
+    sharing = Sharing(_keys(own), tuple(map(_keys, alongside)))
+    carrier = cross(*sharing.own)
     too_many = Problem(
         f'partition "{name}" has more than {MOST_GROUPS:,} groups',
         "cross fewer columns, or cut a numeric one with `bins`",
@@ -197,13 +151,14 @@ def groups_of(
     if carrier.size > _MOST_CODES:
         raise refusal(too_many.message, too_many.help, key)
     limit = Limit(MOST_GROUPS, too_many) if carrier.size > MOST_GROUPS else None
+    shared = sharing.carrier(1)
+    by = (shared[0] if shared else carrier,)
     people, rows = yield from both(
-        scan(Sums((carrier,), limit=limit)),
-        scan(Sums((carrier,), weighted=False, limit=limit)),
+        scan(Sums(by, limit=limit)), scan(Sums(by, weighted=False, limit=limit))
     )
     (occupied,), totals = people.occupied
-    digits = np.unravel_index(occupied, [column.key.size for column in crossed])
-    combinations = np.column_stack([digits[crossed.index(column)] for column in own])
+    occupied = shared[1][occupied] if shared else occupied
+    combinations = np.column_stack(np.unravel_index(occupied, [column.key.size for column in own]))
     found, group = np.unique(combinations, axis=0, return_inverse=True)
     if limit:
         # Number only the combinations that occur, so that later tables stay small.
@@ -222,4 +177,9 @@ def groups_of(
         rows=np.bincount(group, rows.occupied[1].n).astype(np.int64),
         carrier=carrier,
         group_of=group_of,
+        sharing=sharing,
     )
+
+
+def _keys(columns: Sequence[Categories]) -> tuple[Key, ...]:
+    return tuple(column.key for column in columns)

@@ -10,7 +10,6 @@ from fairaudit.tally.rows import Expression, Rows
 from fairaudit.tally.scans import ShuffledRequest
 from fairaudit.tally.sorting import Sorted, by_label
 
-ROWS_IN_A_BUCKET = 1_000_000
 _LABELS = (0, 2)
 """Where each label's scores are in a piece."""
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)

@@ -11,9 +11,10 @@ from fairaudit.result.scope import Scale
 from fairaudit.stats.moments import Units
 from fairaudit.stats.totals import Array
 from fairaudit.tally.census import Counts
-from fairaudit.tally.distribution import Distribution, distribution_of
+from fairaudit.tally.distribution import Distribution
 from fairaudit.tally.fields import Field
 from fairaudit.tally.keys import Key, absence
+from fairaudit.tally.quantiles import distribution_of
 from fairaudit.tally.rows import Expression, derive, number
 from fairaudit.tally.scans import Scans
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from fairaudit.stats.totals import Array, Totals, quotient, run_starts
-from fairaudit.tally.distribution import Distribution, grid_of, zoomed
+from fairaudit.tally.distribution import Distribution
 from fairaudit.tally.groups import Groups
 from fairaudit.tally.plan import NEGATIVE, NO_LABEL, POSITIVE
 from fairaudit.tally.powers import powers
+from fairaudit.tally.quantiles import grid_of, zoomed
 from fairaudit.tally.scans import Scans
 from fairaudit.tally.table import Table
 
@@ -87,7 +88,7 @@ def ranks_of(groups: Groups, blurring: Callable[[Ranks], Array] = _blurring_auc)
         table = yield from groups.sums(
             (grid.edges.key(order), plan.paired_outcome), powers(plan, 2)
         )
-        ranks = Ranks(grid, table)
+        ranks = groups.once((Ranks, grid.edges), partial(Ranks, grid, table))
         if grid.exact:
             return ranks
         coarse = blurring(ranks) & grid.mixed

@@ -55,6 +55,13 @@ class Table:
         codes = np.unravel_index(held if self.index is None else self.index[held], self.shape)
         return codes, Totals(np.moveaxis(self.sums[..., held], -1, 0))
 
+    def regrouped(self, new_code: Array, size: int) -> "Table":
+        """With each code of the first key replaced by its new one, of which there are `size`."""
+        if np.array_equal(new_code, np.arange(size)):
+            return self
+        (first, *codes), totals = self.occupied
+        return collect((new_code[first], *codes), (size, *self.shape[1:]), totals)
+
     def dense(self) -> Totals:
         """Every cell, in an array of the table's shape."""
         sums = np.moveaxis(self.sums, -1, 0)

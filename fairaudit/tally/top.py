@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.stats.totals import Array, Totals
-from fairaudit.tally.distribution import ROUNDING, Distribution, pinned
+from fairaudit.tally.distribution import ROUNDING, Distribution
 from fairaudit.tally.groups import Groups
+from fairaudit.tally.quantiles import pinned
 from fairaudit.tally.rows import Expression
 from fairaudit.tally.scans import Scans
 

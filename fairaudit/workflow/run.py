@@ -1,13 +1,19 @@
 """`fairaudit run` and `fairaudit validate`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from fairaudit import pipeline
 from fairaudit.config.load import LoadedConfig
+from fairaudit.config.report import Format
 from fairaudit.data.source import input_files
 from fairaudit.report.assets import logo_url, template_folder
+from fairaudit.report.formats import prepare
 from fairaudit.report.output import check_destination, choose_formats
 from fairaudit.result.audit import Result
 from fairaudit.review.gate import Gate, gate
@@ -39,8 +45,31 @@ def run(
         check_destination(out, choice.formats, read)
         if {"html", "pdf"} & {*choice.formats}:
             _check_assets(loaded)
-        result = pipeline.run(loaded, engine=engine, progress=progress)
+        with _loading_ahead(choice.formats, progress) as advance:
+            result = pipeline.run(loaded, engine=engine, progress=advance)
         return Run(result, publish(result, out, choice, read), gate(result, loaded.config.fail_on))
+
+
+@contextmanager
+def _loading_ahead(formats: Sequence[Format], progress: Progress | None) -> Iterator[Progress]:
+    """Load what only later steps need while the rows are tallied. They meet any error again.
+
+    It waits for the first batch, since two threads that import one package can deadlock.
+    """
+
+    def load() -> None:
+        import_module("scipy.special")
+        prepare(formats)
+
+    with ThreadPoolExecutor(1) as aside:
+        start = cache(lambda: aside.submit(load))
+
+        def advance(share: float | None) -> None:
+            start()
+            if progress:
+                progress(share)
+
+        yield advance
 
 
 def validate(loaded: LoadedConfig) -> pipeline.Validation:

@@ -197,12 +197,12 @@ def test_an_error_in_a_totals_row_says_that_it_is_one(tmp_path):
 
 
 def test_batches_end_at_the_same_rows_however_the_source_is_cut():
-    table = pa.table({"s": np.arange(600_000) % 10})
+    table = pa.table({"s": np.arange(1_200_000) % 10})
     ten_percent = {"s": {"max": 0}}
 
-    for size in (400, 333_333):
-        assert read(None, [SCORE], table.to_reader(size)).sizes == [250_000, 250_000, 100_000]
-    assert read(None, [SCORE], table, filter=ten_percent).sizes == [60_000]
+    for size in (400, 666_666):
+        assert read(None, [SCORE], table.to_reader(size)).sizes == [500_000, 500_000, 200_000]
+    assert read(None, [SCORE], table, filter=ten_percent).sizes == [120_000]
 
 
 def test_cleaning_and_its_errors_survive_pickling():

@@ -6,8 +6,8 @@ from fairaudit.analyses.dif.matching import Design
 from fairaudit.errors import listing
 from fairaudit.result.dif import Comparison
 from fairaudit.stats.totals import Array
+from fairaudit.tally.categories import plain
 from fairaudit.tally.census import Counts
-from fairaudit.tally.groups import plain
 
 SHORT_TOTAL = 10
 _STRAY = 4

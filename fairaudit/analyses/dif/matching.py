@@ -9,7 +9,8 @@ from fairaudit.analyses.dif.options import DifOptions
 from fairaudit.analyses.dif.tallies import Item, ResponseCounts, rounded, total_of
 from fairaudit.errors import Unsupported
 from fairaudit.stats.totals import Array, run_starts
-from fairaudit.tally.distribution import Distribution, distribution_of, equal_bins, grid_of
+from fairaudit.tally.distribution import Distribution, equal_bins
+from fairaudit.tally.quantiles import distribution_of, grid_of
 from fairaudit.tally.rows import Expression, derive, number
 from fairaudit.tally.scans import Scans, at_once, both, scan
 from fairaudit.tally.table import Sums

@@ -10,10 +10,12 @@ from fairaudit.errors import Unsupported
 from fairaudit.stats.moments import Sample, Units
 from fairaudit.stats.totals import Array, Totals
 from fairaudit.tally.bins import FEW_VALUES
-from fairaudit.tally.distribution import Distribution, grid_of
-from fairaudit.tally.groups import Categories, Groups
+from fairaudit.tally.categories import Categories
+from fairaudit.tally.distribution import Distribution
+from fairaudit.tally.groups import Groups
 from fairaudit.tally.keys import Key
 from fairaudit.tally.plan import Plan, Score
+from fairaudit.tally.quantiles import grid_of
 from fairaudit.tally.rows import Expression, derive
 from fairaudit.tally.scans import Scans, scan
 from fairaudit.tally.table import Sums, Table, collect

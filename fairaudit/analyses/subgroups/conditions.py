@@ -9,10 +9,11 @@ import numpy as np
 
 from fairaudit.analyses.columns import AnalysedColumn, values_of
 from fairaudit.stats.totals import Array
+from fairaudit.tally.categories import Categories, interval_names
 from fairaudit.tally.census import Counts
-from fairaudit.tally.distribution import ROUNDING, Distribution, grid_of, roundest
-from fairaudit.tally.groups import Categories, interval_names
+from fairaudit.tally.distribution import ROUNDING, Distribution, roundest
 from fairaudit.tally.keys import Edges, Key
+from fairaudit.tally.quantiles import grid_of
 from fairaudit.tally.scans import Scans
 
 _GRID_CELLS = 1024

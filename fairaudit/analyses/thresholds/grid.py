@@ -10,10 +10,11 @@ import numpy as np
 
 from fairaudit.stats.totals import Array, Totals
 from fairaudit.tally.confusion import Confusion
-from fairaudit.tally.distribution import Distribution, grid_of, roundest
+from fairaudit.tally.distribution import Distribution, roundest
 from fairaudit.tally.groups import Groups
 from fairaudit.tally.plan import Plan, Score
 from fairaudit.tally.powers import powers
+from fairaudit.tally.quantiles import grid_of
 from fairaudit.tally.ranks import GRID_CELLS, Ranks, ranks_of
 from fairaudit.tally.scans import Scans
 from fairaudit.tally.table import Table, collect

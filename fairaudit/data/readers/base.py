@@ -17,7 +17,7 @@ from fairaudit.data.text import cell_text
 from fairaudit.errors import Place, refusal
 from fairaudit.tally.fields import Field, Kind
 
-BATCH_ROWS = 250_000
+BATCH_ROWS = 500_000
 BATCH_CELLS = 8_000_000
 PYTHON_ROWS = 10_000
 """How many rows to hold at once where each cell is a Python object."""
