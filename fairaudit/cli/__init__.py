@@ -22,4 +22,6 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     # No matrix here is large, and idle BLAS threads spin on the cores that tally.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would search every installed package for plugins, and show them each result.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     app(prog_name="fairaudit")

@@ -104,7 +104,7 @@ def _in_order(function: Callable[[T], U], inputs: Iterable[T]) -> Iterator[U]:
         pending: deque[Future[U]] = deque()
         for item in inputs:
             pending.append(pool.submit(function, item))
-            if len(pending) > THREADS:
+            if len(pending) > 2 * THREADS:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

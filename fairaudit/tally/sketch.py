@@ -1,5 +1,6 @@
 """Tallying a number's distribution in bounded memory, as a whole or inside some ranges."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -45,15 +46,22 @@ def _fitted(numbers: Array, capacity: int) -> tuple[Array, Array, int]:
     """Drop the fewest low bits that leave at most `capacity` distinct rising numbers."""
     # Two neighbours fall together once the highest bit in which they differ is dropped.
     differing = (numbers[1:] ^ numbers[:-1]).view(np.uint64)
-    shift = 0
-    if np.count_nonzero(differing) >= capacity:
-        shift = int(np.partition(differing, -capacity)[-capacity]).bit_length()
-    starts = np.flatnonzero(np.append(len(numbers) > 0, differing >= np.uint64(1 << shift)))
+
+    def apart(shift: int) -> Array:
+        return np.asarray(differing >= np.uint64(1 << shift))
+
+    def fits(shift: int) -> bool:
+        return int(np.count_nonzero(apart(shift))) < capacity
+
+    shift = 0 if fits(0) else bisect_left(range(64), True, key=fits)
+    starts = np.append(0, np.flatnonzero(apart(shift)) + 1)[: len(numbers)]
     return numbers[starts] >> shift, starts, shift
 
 
 def _ordinal(values: Array) -> Array:
     """Rising floats as rising whole numbers: their bits, with negatives turned round."""
+    if len(values) and values[0] > 0:
+        return values.astype(np.float64, copy=False).view(np.int64)
     bits = (values + 0.0).view(np.int64)
     if len(bits) and bits[0] >= 0:
         return bits
