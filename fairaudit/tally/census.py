@@ -37,6 +37,10 @@ class Counts:
                     field.key,
                 )
 
+    @property
+    def unweighted(self) -> bool:
+        return self.lightest == 1 and self.people == self.kept
+
     def merge(self, other: "Counts") -> "Counts":
         return Counts(
             self.read + other.read,

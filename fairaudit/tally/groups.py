@@ -153,8 +153,9 @@ def groups_of(
     limit = Limit(MOST_GROUPS, too_many) if carrier.size > MOST_GROUPS else None
     shared = sharing.carrier(1)
     by = (shared[0] if shared else carrier,)
+    # Where every weight is 1, these are one request.
     people, rows = yield from both(
-        scan(Sums(by, limit=limit)), scan(Sums(by, weighted=False, limit=limit))
+        scan(Sums(by, limit=limit)), scan(Sums(by, weighted=plan.counts.unweighted, limit=limit))
     )
     (occupied,), totals = people.occupied
     occupied = shared[1][occupied] if shared else occupied

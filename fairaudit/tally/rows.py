@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MOST_CELLS = 1 << 22
+_MOST_KEPT_CELLS = 2_000_000
+"""Of computed floats. Keeping more costs more, in fresh memory, than computing them again."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Weighting:
 class Expression:
     """A column computed from rows: a function applied to other expressions and to constants.
 
-    Equal expressions are computed once for each batch. The function must be importable, so that an
+    Equal expressions are shared within a batch. The function must be importable, so that an
     expression can be sent to another process.
     """
 
@@ -58,13 +60,20 @@ class Rows:
     weightless: int
     blank_weights: int
     _computed: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _floats: dict[Expression, Array] = field(default_factory=dict, init=False, repr=False)
+    """The computed columns of floats, from the least recently used. Only a few are kept."""
 
     def __getitem__(self, expression: Expression) -> Array:
-        known: Array | None = self._computed.get(expression)
-        if known is None:
-            arguments = map(self._argument, expression.arguments)
-            known = self._computed[expression] = expression.function(*arguments)
-        return known
+        column = self._floats.pop(expression, self._computed.get(expression))
+        if column is None:
+            column = expression.function(*map(self._argument, expression.arguments))
+        if column.dtype.kind != "f":
+            self._computed[expression] = column
+            return column
+        if self._floats and len(self._floats) * self.size > _MOST_KEPT_CELLS:
+            del self._floats[next(iter(self._floats))]
+        self._floats[expression] = column
+        return column
 
     def once(self, function: Callable[..., T], *arguments: Hashable) -> T:
         """`function(rows, *arguments)`, for work that tallies share and that is not a column."""
@@ -81,6 +90,7 @@ class Rows:
     def forget(self) -> None:
         """Free what has been computed."""
         self._computed.clear()
+        self._floats.clear()
 
     @property
     def weight(self) -> Array | None:
